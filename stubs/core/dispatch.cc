@@ -1,0 +1,154 @@
+// The way of one call: record it, match rules, run the model, record the result.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <new>
+#include <thread>
+
+#include "stubs/core/apis.h"
+#include "stubs/core/describe.h"
+#include "stubs/core/layer.h"
+#include "stubs/core/plugin.h"
+#include "stubs/core/process.h"
+#include "stubs/core/recorder.h"
+
+namespace fakenpu {
+namespace {
+
+Word Success(const Call& call) { return call.function.convention != nullptr ? call.function.convention->success : 0; }
+
+void LeaveStatus(const Call& call, Word result, const std::string* reason = nullptr) {
+  if (call.function.convention != nullptr && result != Success(call)) backend::OnStatus(call, result, reason);
+}
+
+void FailRun(Call& call, uint32_t subject, const std::string& problem) {
+  call.thread.layer->AddOnce({NoteKind::kFailure, subject, call.id, problem, {{{"", call.stack()}}}});
+}
+
+Word RunModel(Call& call, Handler handler) {
+  try {
+    if (handler == nullptr) NotModelled("");
+    backend::OnModelledCall(call);
+    const Word result = handler(call.arguments);
+    LeaveStatus(call, result);
+    if (!IsFailure(call.function, result)) call.outputs = UINT32_MAX;
+    return result;
+  } catch (const Refusal& refusal) {
+    if (call.function.convention == nullptr) return 0;
+    LeaveStatus(call, refusal.status, &refusal.reason);
+    return refusal.status;
+  } catch (const std::exception& error) {
+    FailRun(call, UINT32_MAX, fmt::format("{} could not be carried out: {}", call.function.name, error.what()));
+    return call.function.convention != nullptr ? call.function.convention->unsupported : 0;
+  }
+}
+
+void FailRule(Call& call, std::string_view problem) {
+  const scenario::Place& place = call.firing.watch->rule->place;
+  FailRun(call, call.firing.watch->tally, fmt::format("{}: {} {}", place.file, place.path, problem));
+}
+
+// The result that the rule gives the call, with the model run first where the rule wants that.
+Word ScriptedResult(Call& call) {
+  const Watch& watch = *call.firing.watch;
+  const std::optional<bool> model = watch.rule->model;
+  if (watch.results.empty()) {
+    const Handler handler = HandlerOf(call.id);
+    return model.value_or(handler != nullptr || watch.stores.empty()) ? RunModel(call, handler) : Success(call);
+  }
+  const Word result = watch.results[watch.results.size() == 1 ? 0 : call.firing.ordinal];
+  const bool fails = IsFailure(call.function, result);
+  if (const Handler handler =
+          model.value_or(call.function.convention != nullptr && !fails) ? HandlerOf(call.id) : nullptr) {
+    const Word real = RunModel(call, handler);
+    if (!fails && IsFailure(call.function, real)) {
+      FailRule(call,
+               fmt::format("scripts a success, but the model refused, so nothing was done: {}; add \"model\": false "
+                           "if that is meant",
+                           DescribeCall(call, &real)));
+    }
+  }
+  LeaveStatus(call, result);
+  return result;
+}
+
+[[gnu::noinline]] Word ApplyWholeRule(Call& call) {
+  const Watch& watch = *call.firing.watch;
+  const scenario::Rule& rule = *watch.rule;
+  Layer& layer = *call.firing.layer;
+  // These may never return, so they count at once.
+  const bool counted = rule.delay || rule.signal != 0;
+  if (counted) {
+    layer.CountFatalFiring(call);
+    const Unlocked unlocked;
+    if (rule.delay) std::this_thread::sleep_for(*rule.delay);
+    if (rule.signal != 0) raise(rule.signal);
+  }
+  call.effect_pending = rule.task || rule.corrupt;
+  const Word result = ScriptedResult(call);
+  const bool fails = IsFailure(call.function, result);
+  for (const Store& store : watch.stores) {
+    if (fails && watch.results.empty()) {
+      call.effect_pending = true;
+    } else if (store.Apply(call.arguments)) {
+      call.outputs |= 1U << store.parameter();
+    } else {
+      FailRule(call, fmt::format("cannot set {}: the program gave no room for it",
+                                 call.function.parameters[store.parameter()].name));
+    }
+  }
+  if (rule.sticky && !rule.task && fails && !backend::BreakDevice(call, result, *rule.sticky)) {
+    FailRule(call, "is sticky, but the call is about no device");
+  }
+  if (call.effect_pending) {
+    ++layer.ledger().Counter(watch.tally, Count::kWithoutEffect);
+    call.firing = {};
+  } else if (!counted) {
+    layer.CountFiring(call, result);
+  }
+  return result;
+}
+
+Word Decide(Call& call) {
+  for (Layer* layer = call.thread.layer.get(); layer != nullptr; layer = layer->below()) layer->Consider(call);
+  if (call.firing.watch == nullptr) return RunModel(call, HandlerOf(call.id));
+  Recorder::MarkInjected(call);
+  if (!call.firing.watch->result_only) return ApplyWholeRule(call);
+  const Word result = ScriptedResult(call);
+  call.firing.layer->CountFiring(call, result);
+  return result;
+}
+
+// Puts the thread back as the call found it, even if a callback throws or the thread is cancelled.
+class CallScope {
+ public:
+  explicit CallScope(Call& call)
+      : thread_(call.thread), outer_(std::exchange(thread_.call, &call)), error_number_(*thread_.error_number) {}
+  CallScope(const CallScope&) = delete;
+  CallScope& operator=(const CallScope&) = delete;
+  ~CallScope() {
+    if (thread_.holds_model) UnlockModel(thread_);
+    thread_.call = outer_;
+    *thread_.error_number = error_number_;
+  }
+
+ private:
+  Thread& thread_;
+  Call* outer_;
+  int error_number_;
+};
+
+}  // namespace
+}  // namespace fakenpu
+
+fakenpu::Word fakenpu_call(uint32_t function, const fakenpu::Word* arguments) {
+  using namespace fakenpu;
+  Thread& thread = ThreadForCall();
+  Call call{function, thread.functions[function], arguments, thread, __builtin_frame_address(0)};
+  const CallScope scope(call);
+  Recorder recorder(call);
+  const Word result = Decide(call);
+  recorder.Finish(result);
+  return result;
+}

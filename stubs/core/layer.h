@@ -1,0 +1,91 @@
+// A scenario in force. Layers stack: a run's at the bottom, and a test's over it.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "stubs/core/call.h"
+#include "stubs/core/ledger.h"
+#include "stubs/core/mapping.h"
+#include "stubs/core/script.h"
+
+namespace fakenpu {
+
+class Layer {
+ public:
+  enum class Machine : uint8_t { kFresh, kInherited };
+
+  // With a ledger that someone else owns.
+  Layer(std::unique_ptr<const Script> script, Ledger ledger);
+
+  // With a ledger of its own, which forked children write to if `sharing` is MAP_SHARED.
+  Layer(std::unique_ptr<const Script> script, int sharing, std::shared_ptr<Layer> below, Machine machine);
+
+  const Script& script() const { return *script_; }
+  const Ledger& ledger() const { return ledger_; }
+  Layer* below() const { return below_.get(); }
+  const std::shared_ptr<Layer>& shared_below() const { return below_; }
+
+  // The layer whose scenario describes the machine that calls go to, and which holds that machine.
+  Layer& MachineLayer() { return *machine_layer_; }
+
+  // Null until first used. Guarded by the model's lock.
+  std::shared_ptr<backend::State>& machine() { return machine_; }
+
+  // Counts the call for all that match it and, unless a rule has already decided it, sets `call.firing`.
+  void Consider(Call& call) {
+    if (const Route* route = script_->RouteOf(call.id)) Consider(call, *route);
+  }
+
+  // Counts a rule's firing, which did `what` to the call.
+  void CountFiring(Call& call, Word result) {
+    const uint32_t tally = call.firing.watch->tally;
+    ledger_.Counter(tally, Count::kFired, call.thread.stripe).fetch_add(1, std::memory_order_relaxed);
+    if (ledger_.Counter(tally, Count::kNoted).load(std::memory_order_relaxed) < kNotedFirings)
+      NoteFiring(call, &result);
+  }
+  void CountFatalFiring(Call& call);
+
+  // Adds a finding or failure, or counts it again if its kind has been seen at that stack.
+  void AddOnce(const Note& note);
+
+  // In a forked child, calls are counted afresh.
+  void Restart();
+
+ private:
+  static constexpr uint64_t kNotedFirings = 3;
+
+  // What this process has counted for one tally.
+  struct Progress {
+    std::atomic<uint64_t> matches{0};
+    std::atomic<uint64_t> firings{0};
+    std::atomic<bool> after_seen{false};
+  };
+
+  void Consider(Call& call, const Route& route);
+  void Try(const Watch& watch, Call& call);
+  bool CircumstancesHold(const Watch& watch, Call& call);
+  bool IsBeneath(const std::string& caller, const Stack& stack);
+  bool IsDue(const Watch& watch, uint64_t match) const;
+  void NoteFiring(Call& call, const Word* result);
+
+  std::unique_ptr<const Script> script_;
+  Mapping ledger_memory_;
+  Ledger ledger_;
+  std::shared_ptr<Layer> below_;
+  Layer* machine_layer_ = this;
+  std::shared_ptr<backend::State> machine_;
+  std::vector<Progress> progress_;
+  std::vector<std::atomic<uint8_t>> samples_;  // By function.
+
+  // Guarded by the model's lock.
+  std::map<std::tuple<NoteKind, uint32_t, uint32_t, const Frame*, const Frame*>, std::atomic<uint64_t>*> noted_;
+  std::map<std::pair<const std::string*, const Stack*>, bool> beneath_;
+};
+
+}  // namespace fakenpu

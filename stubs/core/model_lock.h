@@ -1,0 +1,46 @@
+// One lock guards the whole model. A call takes it when it first needs shared state, and the core lets go when the call
+// ends, so handlers show no locking and those that need none pay for none.
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "stubs/core/call.h"
+
+namespace fakenpu {
+
+using Clock = std::chrono::steady_clock;
+using Deadline = std::optional<Clock::time_point>;
+
+void TakeModelLock(Thread& thread);
+void UnlockModel(Thread& thread);
+
+// Does nothing if this thread holds the lock.
+inline void LockModel() {
+  if (Thread& thread = CurrentThread(); !thread.holds_model) TakeModelLock(thread);
+}
+
+// Lets go for a while: around the program's own code, a sleep or a long copy. Anything may have changed afterwards.
+class Unlocked {
+ public:
+  Unlocked() : held_(CurrentThread().holds_model) {
+    if (held_) UnlockModel(CurrentThread());
+  }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked() {
+    if (held_) LockModel();
+  }
+
+ private:
+  bool held_;
+};
+
+// With the lock held: lets go until another thread announces a change, or the deadline. May also return early.
+void AwaitChange(Deadline deadline);
+void AnnounceChange();
+
+// In a forked child, whose other threads may have been waiting.
+void ResetModelWaiters();
+
+}  // namespace fakenpu

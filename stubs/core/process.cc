@@ -1,0 +1,276 @@
+#include "stubs/core/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <pthread.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+
+#include "scenarios/load.h"
+#include "stubs/core/apis.h"
+#include "stubs/core/crash.h"
+#include "stubs/core/descriptor.h"
+#include "stubs/core/layer.h"
+#include "stubs/core/model_lock.h"
+#include "stubs/core/plugin.h"
+#include "stubs/core/verdict.h"
+#include "stubs/core/wording.h"
+
+namespace fakenpu {
+namespace {
+
+// Never destroyed: calls may come from any static destructor.
+struct Process {
+  std::unique_ptr<Journal> journal;
+  bool under_harness = false;
+  std::shared_ptr<Layer> top;
+  std::shared_ptr<Layer> own;  // The layer that no harness judges.
+  pid_t own_judge = 0;
+  pthread_key_t thread_key{};
+};
+
+std::mutex mutex;  // Guards `process` and its `top`. May be taken with the model's lock held.
+std::atomic<Process*> process{nullptr};
+std::atomic<Layer*> top_unlocked{nullptr};
+uint32_t forks = 0;
+bool locked_model_for_fork = false;
+
+[[noreturn]] void Quit(const std::string& problem) {
+  WriteAll(STDERR_FILENO, "fakenpu: " + problem + "\n");
+  _exit(kBadUsage);
+}
+
+const char* Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : nullptr;
+}
+
+void EndThread(void* data) {
+  // The program's own thread-specific destructors may still call us, so the first round only asks for another.
+  thread_local bool asked = false;
+  if (!std::exchange(asked, true)) {
+    pthread_setspecific(process.load()->thread_key, data);
+    return;
+  }
+  // What the thread kept alive belongs to the model.
+  auto* thread = static_cast<Thread*>(data);
+  LockModel();
+  thread->backend.reset();
+  thread->layer.reset();
+  UnlockModel(*thread);
+  this_thread = nullptr;
+  delete thread;
+}
+
+Process* Join() {
+  auto joined = std::make_unique<Process>();
+  const char* own_scenario = Variable(kScenarioVariable);
+  if (const char* path = Variable(kJournalVariable)) {
+    joined->journal = std::make_unique<Journal>(path);
+    joined->under_harness = true;
+    joined->top = std::make_shared<Layer>(std::make_unique<Script>(scenario::Parse(joined->journal->Sources())),
+                                          joined->journal->ledger());
+  } else {
+    joined->journal = std::make_unique<Journal>(std::vector<scenario::Source>(), 0);
+  }
+  if (own_scenario != nullptr || !joined->under_harness) {
+    auto script =
+        std::make_unique<Script>(own_scenario != nullptr ? scenario::Load({own_scenario}) : scenario::Scenario());
+    joined->top = joined->own =
+        std::make_shared<Layer>(std::move(script), MAP_SHARED, joined->top, Layer::Machine::kFresh);
+    joined->own_judge = getpid();
+  }
+  pthread_key_create(&joined->thread_key, EndThread);
+  top_unlocked = joined->top.get();
+  return joined.release();
+}
+
+Process& Joined() {
+  if (Process* joined = process) return *joined;
+  const std::lock_guard lock(mutex);
+  try {
+    if (process == nullptr) process = Join();
+  } catch (const std::exception& error) {
+    Quit(error.what());
+  }
+  return *process;
+}
+
+void BeforeFork() {
+  const bool lock_model = process != nullptr && !CurrentThread().holds_model;
+  if (lock_model) LockModel();
+  mutex.lock();
+  StackTablesMutex().lock();
+  locked_model_for_fork = lock_model;
+  ++forks;
+}
+
+void AfterFork() {
+  const bool unlock_model = locked_model_for_fork;
+  StackTablesMutex().unlock();
+  mutex.unlock();
+  if (unlock_model) UnlockModel(CurrentThread());
+}
+
+void AfterForkInChild() {
+  const uint32_t ordinal = std::exchange(forks, 0);
+  const bool unlock_model = std::exchange(locked_model_for_fork, false);
+  AfterFork();
+  if (Process* joined = process) {
+    ResetModelWaiters();
+    joined->journal->SetForkOrdinal(ordinal);
+    Thread& thread = CurrentThread();
+    thread.slot = nullptr;
+    ++layers_version;
+    for (Layer* layer = joined->top.get(); layer != nullptr; layer = layer->below()) {
+      layer->Restart();
+      if (layer->machine() != nullptr) backend::OnForkedChild(*layer->machine());
+    }
+    if (unlock_model) UnlockModel(thread);
+  } else if (const char* path = Variable(kJournalVariable)) {
+    try {
+      Journal(path).SetForkOrdinal(ordinal);
+    } catch (const std::system_error&) {
+      // A child that never calls us needs no run, and one that does is told then.
+    }
+  }
+}
+
+ThreadSlot* ClaimSlot(const Journal& journal) {
+  if (ThreadSlot* slot = journal.ClaimSlot()) return slot;
+  Quit(fmt::format("more than {} threads of this run use the device at once", Journal::kMostThreads));
+}
+
+bool HasWaitedForChildren() {
+  rusage usage{};
+  return getrusage(RUSAGE_CHILDREN, &usage) == 0 && usage.ru_minflt != 0;
+}
+
+}  // namespace
+
+Thread& StartThread() {
+  const int error_number = errno;
+  const pthread_key_t key = Joined().thread_key;
+  this_thread = new Thread;
+  this_thread->error_number = &errno;
+  this_thread->functions = Functions().begin();
+  pthread_setspecific(key, this_thread);
+  errno = error_number;
+  return *this_thread;
+}
+
+Thread& RefreshThread(bool for_call) {
+  Thread& thread = CurrentThread();
+  const int error_number = errno;
+  const uint64_t version = layers_version;
+  if (for_call && thread.slot == nullptr) {
+    const Journal& journal = *Joined().journal;
+    thread.slot = ClaimSlot(journal);
+    thread.stripe = journal.IndexOf(*thread.slot);
+    thread.trace = journal.trace().started() ? &journal.trace() : nullptr;
+  }
+  if (thread.call == nullptr) {
+    WithdrawCrash();
+    const bool held = thread.holds_model;
+    LockModel();  // The last thread to drop a layer destroys its machine.
+    thread.layer = TopLayer();
+    if (!held) UnlockModel(thread);
+    if (thread.slot != nullptr) thread.layers_version = version;
+  }
+  errno = error_number;
+  return thread;
+}
+
+Layer& CurrentLayer() {
+  Thread& thread = CurrentThread();
+  return *(thread.call != nullptr || thread.layer.get() == top_unlocked ? thread : RefreshThread(false)).layer;
+}
+
+const Journal* JoinedJournal() { return process != nullptr ? process.load()->journal.get() : nullptr; }
+
+Layer* TopLayerUnlocked() { return top_unlocked; }
+
+std::shared_ptr<Layer> TopLayer() {
+  Process& joined = Joined();
+  const std::lock_guard lock(mutex);
+  return joined.top;
+}
+
+void SetTopLayer(std::shared_ptr<Layer> layer) {
+  Process& joined = Joined();
+  const std::lock_guard lock(mutex);
+  top_unlocked = layer.get();
+  joined.top.swap(layer);
+  ++layers_version;
+}
+
+const std::string& CommandLine() {
+  static const std::string& line = *new std::string([] {
+    std::string text = ReadAll(Descriptor(open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC)).get());
+    if (!text.empty()) text.pop_back();
+    std::replace(text.begin(), text.end(), '\0', ' ');
+    return text;
+  }());
+  return line;
+}
+
+uint32_t ForkOrdinal() { return Joined().journal->ForkOrdinal(); }
+
+bool JudgeOwnScenario(int exit_status, bool signalled) {
+  const Process& joined = Joined();
+  if (joined.own_judge != getpid()) return true;
+  const std::vector<uint64_t> counts = joined.journal->CallCounts();
+  const auto slots = joined.journal->Slots();
+  const bool called = std::any_of(slots.begin(), slots.end(), [&](const ThreadSlot& slot) {
+    return !joined.under_harness || slot.pid == getpid();
+  });
+  // A shell or test runner passes the scenario on to the programs that it starts, which judge it themselves.
+  if (!called && HasWaitedForChildren()) return true;
+  Verdict verdict = Judge(joined.own->script(), joined.own->ledger(), counts);
+  const bool as_expected = JudgeExit(joined.own->script().scenario().expect.exit, exit_status, signalled, verdict);
+  std::string text = DescribeVerdict(verdict);
+  if (!verdict.Clean() || !as_expected) text += DescribeFirings(joined.own->script(), joined.own->ledger());
+  if (!verdict.Clean()) text += DescribeLastCalls(*joined.journal);
+  WriteAll(STDERR_FILENO, text);
+  return verdict.Clean();
+}
+
+void EndRun() {
+  const Process& joined = Joined();
+  Layer& top = CurrentLayer();
+  if (&top != joined.own.get() && top.below() != nullptr) {
+    // A test's own verdict will never be reached.
+    WriteAll(STDERR_FILENO, DescribeVerdict(Judge(top.script(), top.ledger(), joined.journal->CallCounts())));
+  }
+  JudgeOwnScenario(kVerdictFailed, false);
+  // Not fflush, which would wait for a stream that a blocked thread holds.
+  if (ftrylockfile(stdout) == 0) fflush_unlocked(stdout);
+  if (joined.under_harness) joined.journal->RequestEnd();
+  _exit(kVerdictFailed);
+}
+
+void OnLoad() {
+  pthread_atfork(BeforeFork, AfterFork, AfterForkInChild);
+  // So that a bad scenario stops the program before it starts, and one that is never reached is still judged.
+  if (Variable(kScenarioVariable) != nullptr) Joined();
+}
+
+void OnExit(int status) {
+  if (process == nullptr) return;
+  WithdrawCrash();
+  LockModel();
+  for (Layer* layer = TopLayerUnlocked(); layer != nullptr; layer = layer->below()) {
+    if (layer->machine() != nullptr) backend::OnEnd(*layer->machine());
+  }
+  UnlockModel(CurrentThread());
+  if (!JudgeOwnScenario(status & 0xff, false) && (status & 0xff) == 0) {
+    std::fflush(nullptr);
+    _exit(kVerdictFailed);
+  }
+}
+
+}  // namespace fakenpu

@@ -1,0 +1,55 @@
+// This process's part in a run: joining it, the layers in force, fork and exit.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "stubs/core/call.h"
+#include "stubs/core/journal.h"
+
+namespace fakenpu {
+
+// Scripts a process that no harness started.
+inline constexpr const char* kScenarioVariable = "FAKENPU_SCENARIO";
+
+inline constexpr int kVerdictFailed = 123;
+inline constexpr int kBadUsage = 125;
+
+// Raised whenever a thread's cached layer or slot may be out of date.
+inline std::atomic<uint64_t> layers_version{1};
+
+// Brings the thread up to date, joining the run at the first need. A process that cannot join it is ended.
+Thread& RefreshThread(bool for_call);
+
+inline Thread& ThreadForCall() {
+  Thread* thread = this_thread;
+  const bool current = thread != nullptr && thread->layers_version == layers_version.load(std::memory_order_relaxed);
+  return current ? *thread : RefreshThread(true);
+}
+
+// The top layer. It stays the same throughout a call.
+Layer& CurrentLayer();
+
+// Null before the process has joined its run. Takes no lock.
+const Journal* JoinedJournal();
+Layer* TopLayerUnlocked();
+
+std::shared_ptr<Layer> TopLayer();
+void SetTopLayer(std::shared_ptr<Layer> layer);
+
+// The arguments joined by spaces.
+const std::string& CommandLine();
+
+// Which of its parent's forks this process is, from 1; or 0.
+uint32_t ForkOrdinal();
+
+// If no harness will, prints the verdict so far. Returns whether it is clean.
+bool JudgeOwnScenario(int exit_status, bool signalled);
+
+// What the shared library does when it is loaded, and when the process exits.
+void OnLoad();
+void OnExit(int status);
+
+}  // namespace fakenpu

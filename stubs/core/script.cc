@@ -1,0 +1,171 @@
+#include "stubs/core/script.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "scenarios/text.h"
+#include "stubs/core/apis.h"
+#include "stubs/core/backend.h"
+
+namespace fakenpu {
+namespace {
+
+using scenario::Error;
+
+constexpr size_t kMostWatches = 1'000'000;
+constexpr size_t kWatchesWorthAnIndex = 4;
+
+std::vector<uint32_t> Resolve(const scenario::Name& name) {
+  std::vector<uint32_t> ids = FunctionsMatching(name.text);
+  if (!ids.empty()) return ids;
+  throw Error(name.place, scenario::UnknownName("function", name.text, FunctionNames()));
+}
+
+void BindAction(uint32_t id, Watch& watch) {
+  const catalog::Function& function = Functions()[id];
+  const scenario::Rule& rule = *watch.rule;
+  for (const scenario::Value& result : rule.results) watch.results.push_back(ResultWord(function, result));
+  for (const scenario::Assignment& assignment : rule.set) watch.stores.emplace_back(function, assignment);
+  if (rule.task && rule.task->code) {
+    watch.task_code = static_cast<int64_t>(ResultWord(function, *rule.task->code));
+    if (!IsFailure(function, watch.task_code)) throw Error(rule.task->code->place, "a task cannot fail with this");
+  }
+  const bool needs_model = rule.task || rule.corrupt || rule.model == true;
+  if (needs_model && HandlerOf(id) == nullptr) {
+    throw Error(rule.place, fmt::format("this rule needs the model to run, and {} is not modelled", function.name));
+  }
+  const auto fails = [&](Word result) { return IsFailure(function, result); };
+  if ((rule.task || rule.corrupt) &&
+      !rule.model.value_or(watch.results.empty() || !std::all_of(watch.results.begin(), watch.results.end(), fails))) {
+    throw Error(rule.place, "the call is replaced, so there is no task or data for this rule to act on");
+  }
+  if (rule.sticky && !rule.task && std::none_of(watch.results.begin(), watch.results.end(), fails)) {
+    throw Error(rule.place, "\"sticky\" needs a failure to stick");
+  }
+}
+
+}  // namespace
+
+Script::Script(scenario::Scenario scenario) : scenario_(std::move(scenario)) {
+  backend::CheckMachine(scenario_);
+  functions_of_.resize(tallies());
+  only_succeeds_.resize(scenario_.rules.size(), true);
+  for (const scenario::Rule& rule : scenario_.rules) {
+    const scenario::Cadence& cadence = rule.cadence;
+    Watch watch;
+    watch.tally = &rule - scenario_.rules.data();
+    watch.selector = &rule.selector;
+    watch.rule = &rule;
+    watch.every_time =
+        cadence.nth.empty() && cadence.from == 1 && !cadence.every && !cadence.limit && !cadence.probability;
+    watch.result_only =
+        rule.set.empty() && !rule.delay && !rule.corrupt && !rule.task && !rule.sticky && rule.signal == 0;
+    AddSelector(watch);
+  }
+  for (size_t index = 0; index < scenario_.expect.calls.size(); ++index) {
+    Watch watch;
+    watch.role = Watch::Role::kExpectedCall;
+    watch.tally = ExpectedCallTally(index);
+    watch.selector = &scenario_.expect.calls[index].selector;
+    AddSelector(watch);
+  }
+  for (size_t index = 0; index < scenario_.expect.orders.size(); ++index) {
+    AddOrder(scenario_.expect.orders[index], OrderTally(index));
+  }
+  BuildRoutes();
+}
+
+void Script::AddSelector(const Watch& model) {
+  const scenario::Selector& selector = *model.selector;
+  std::vector<uint32_t>& functions = functions_of_[model.tally];
+  const auto bind = [&](uint32_t id, const scenario::Place& place) {
+    Watch watch = model;
+    watch.by_arguments_alone = !selector.device && !selector.process && !selector.caller && selector.after.empty();
+    for (const scenario::Condition& condition : selector.when) watch.tests.emplace_back(Functions()[id], condition);
+    if (watch.rule != nullptr) {
+      BindAction(id, watch);
+      const catalog::Convention* convention = Functions()[id].convention;
+      const Word success = convention != nullptr ? convention->success : 0;
+      const bool can_fail = convention != nullptr || Functions()[id].result->kind != catalog::Kind::kVoid;
+      const bool succeeds = !can_fail || (convention != nullptr && watch.results == std::vector<Word>{success});
+      if (!succeeds) only_succeeds_[watch.tally] = false;
+    }
+    Add(id, std::move(watch), place);
+    functions.push_back(id);
+  };
+  std::vector<bool> bound(Functions().size);
+  for (const scenario::Name& name : selector.calls) {
+    const std::vector<uint32_t> ids = Resolve(name);
+    // Of a glob's functions, or a name's overloads, a rule takes those that it fits; a code fits only a status.
+    const auto has_status = [](uint32_t id) { return Functions()[id].convention != nullptr; };
+    const bool wants_status = model.rule != nullptr && !model.rule->results.empty() &&
+                              !std::holds_alternative<std::nullptr_t>(model.rule->results[0].data) &&
+                              std::any_of(ids.begin(), ids.end(), has_status);
+    std::optional<Error> misfit;
+    bool fitted = false;
+    for (const uint32_t id : ids) {
+      if (wants_status && !has_status(id)) continue;
+      try {
+        if (!bound[id]) bind(id, name.place);
+        bound[id] = fitted = true;
+      } catch (const Error& error) {
+        if (watches_.size() >= kMostWatches) throw;
+        if (!misfit) misfit = error;
+      }
+    }
+    if (!fitted && misfit) throw Error(*misfit);
+  }
+  for (const scenario::Name& name : selector.after) {
+    Watch watch;
+    watch.role = Watch::Role::kAfter;
+    watch.tally = model.tally;
+    for (const uint32_t id : Resolve(name)) Add(id, watch, name.place);
+  }
+}
+
+void Script::AddOrder(const std::vector<scenario::Name>& order, uint32_t tally) {
+  std::map<uint32_t, std::vector<uint32_t>> steps;
+  for (uint32_t step = 0; step < order.size(); ++step) {
+    for (const uint32_t id : Resolve(order[step])) steps[id].push_back(step);
+  }
+  for (auto& [id, places] : steps) {
+    Watch watch;
+    watch.role = Watch::Role::kOrder;
+    watch.tally = tally;
+    watch.steps = std::move(places);
+    Add(id, std::move(watch), order.front().place);
+  }
+}
+
+void Script::Add(uint32_t function, Watch watch, const scenario::Place& place) {
+  if (watches_.size() >= kMostWatches) {
+    throw Error(place, fmt::format("the rules name more than {} functions in all; narrow the globs", kMostWatches));
+  }
+  watches_.push_back(std::move(watch));
+  watched_.push_back(function);
+}
+
+void Script::BuildRoutes() {
+  for (size_t index = 0; index < watches_.size(); ++index) routes_[watched_[index]].always.push_back(&watches_[index]);
+  for (auto& [function, route] : routes_) {
+    route_of_.resize(std::max<size_t>(route_of_.size(), function + 1));
+    route_of_[function] = &route;
+
+    std::array<size_t, catalog::kMostParameters> wanted{};
+    for (const Watch* watch : route.always) {
+      for (const Test& test : watch->tests) wanted[test.parameter()] += test.OnlyWord() ? 1 : 0;
+    }
+    route.key = std::max_element(wanted.begin(), wanted.end()) - wanted.begin();
+    if (wanted[route.key] < kWatchesWorthAnIndex) continue;
+    const uint8_t key = route.key;
+    for (const Watch* watch : std::exchange(route.always, {})) {
+      const auto test = std::find_if(watch->tests.begin(), watch->tests.end(),
+                                     [&](const Test& one) { return one.parameter() == key && one.OnlyWord(); });
+      (test == watch->tests.end() ? route.always : route.by_key[test->OnlyWord().value_or(0)]).push_back(watch);
+    }
+  }
+}
+
+}  // namespace fakenpu

@@ -1,0 +1,79 @@
+// A scenario bound to the API: every name resolved, and for each function the few things to try on a call of it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "scenarios/scenario.h"
+#include "stubs/core/operand.h"
+
+namespace fakenpu {
+
+// A rule or an expectation, as it applies to one function.
+struct Watch {
+  enum class Role : uint8_t { kRule, kExpectedCall, kOrder, kAfter };
+
+  Role role = Role::kRule;
+  bool by_arguments_alone = true;  // The selector has no device, process, caller or after.
+  bool every_time = true;          // The rule needs no count of its calls.
+  bool result_only = true;         // The rule does nothing but return a result.
+  uint32_t tally = 0;
+  const scenario::Selector* selector = nullptr;
+  const scenario::Rule* rule = nullptr;
+  std::vector<Test> tests;
+  std::vector<Word> results;
+  std::vector<Store> stores;
+  int64_t task_code = 0;
+  std::vector<uint32_t> steps;  // The places in an expected order that the function fills.
+};
+
+// Both kinds of list are in order of precedence, which is that of the watches' addresses.
+struct Route {
+  std::vector<const Watch*> always;
+
+  // Watches that want one value of the parameter `key`. With this, many rules on one function cost no more than a few.
+  uint8_t key = 0;
+  std::unordered_map<Word, std::vector<const Watch*>> by_key;
+};
+
+class Script {
+ public:
+  // Throws scenario::Error for a name that the API does not have, or a value that does not fit.
+  explicit Script(scenario::Scenario scenario);
+  Script(const Script&) = delete;
+  Script& operator=(const Script&) = delete;
+
+  const scenario::Scenario& scenario() const { return scenario_; }
+
+  // Null if nothing watches the function.
+  const Route* RouteOf(uint32_t function) const { return function < route_of_.size() ? route_of_[function] : nullptr; }
+
+  // Rules are tallied under their own index; expected calls and orders follow.
+  uint32_t ExpectedCallTally(size_t index) const { return scenario_.rules.size() + index; }
+  uint32_t OrderTally(size_t index) const { return ExpectedCallTally(scenario_.expect.calls.size()) + index; }
+  uint32_t tallies() const { return OrderTally(scenario_.expect.orders.size()); }
+
+  // The functions that a rule or an expected call is about.
+  const std::vector<uint32_t>& FunctionsOf(uint32_t tally) const { return functions_of_[tally]; }
+
+  // Whether a rule does no more than return success.
+  bool OnlySucceeds(uint32_t rule) const { return only_succeeds_[rule]; }
+
+ private:
+  void AddSelector(const Watch& model);
+  void AddOrder(const std::vector<scenario::Name>& order, uint32_t tally);
+  void Add(uint32_t function, Watch watch, const scenario::Place& place);
+  void BuildRoutes();
+
+  scenario::Scenario scenario_;
+  std::vector<Watch> watches_;
+  std::vector<uint32_t> watched_;  // The function of each watch.
+  std::vector<std::vector<uint32_t>> functions_of_;
+  std::vector<bool> only_succeeds_;
+  std::unordered_map<uint32_t, Route> routes_;
+  std::vector<const Route*> route_of_;
+};
+
+}  // namespace fakenpu
