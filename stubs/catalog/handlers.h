@@ -1,0 +1,14 @@
+// Finds the model of a function. To give it one, define the function that "stubs/catalog/model.h" declares for it, in
+// a library with `alwayslink`: the references from here are weak, and pull nothing out of an archive.
+#pragma once
+
+#include <cstdint>
+
+#include "stubs/catalog/word.h"
+
+namespace fakenpu::catalog {
+
+// Null if no model of the function with this id in BuiltInApi() is linked.
+Handler BuiltInHandler(uint32_t id);
+
+}  // namespace fakenpu::catalog
