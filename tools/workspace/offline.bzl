@@ -27,7 +27,7 @@ def fakenpu_offline_stand_ins():
     })
     _stand_in("rules_python", {"python/defs.bzl": _native("py_binary", "py_library", "py_test")})
     _stand_in("rules_java", {
-        "java/defs.bzl": _native("java_binary", "java_import", "java_library", "java_test"),
+        "java/defs.bzl": _native("java_binary", "java_import", "java_library", "java_runtime", "java_test", "java_toolchain"),
         "java/repositories.bzl": _nothing("rules_java_dependencies", "rules_java_toolchains"),
     })
     _stand_in("bazel_skylib", {"BUILD.bazel": "", "bzl_library.bzl": _nothing("bzl_library")})
