@@ -26,6 +26,7 @@ HEADER_ALIASES = [
     ("runtime/*.h", "runtime/runtime/"),
     ("runtime/*.h", "experiment/runtime/runtime/"),
     ("runtime/rts/*.h", "rts/"),
+    ("runtime/rts/*.h", "runtime/runtime/rts/"),
     ("acl/error_codes/rt_error_codes.h", ""),
     ("profiling/*.h", ""),
     ("profiling/*.h", "toolchain/"),

@@ -21,7 +21,7 @@ Interface Generate(const Request& request) {
   for (const auto& [alias, target] : annotations.header_aliases) {
     if (headers.texts.count(target) == 0 || headers.texts.count(alias) != 0) {
       throw std::runtime_error(
-          fmt::format("annotations: the alias {} must be a new name for a header, which {} must be", alias, target));
+          fmt::format("annotations: the alias {} is already a header, or its target {} is not one", alias, target));
     }
     write("include/" + alias, ForwardingHeader(alias, target));
   }

@@ -71,12 +71,27 @@ std::string Member(const Json& member, const std::string& indent) {
   }
   const Json details = member.size() == 3 ? member[2] : Json::object();
   AllowKeys(details, {"bits", "default", "field_packed", "field_align", "struct", "union", "enum", "fields", "values",
-                      "size", "packed", "align", "base", "scoped"});
+                      "size", "packed", "align", "base", "scoped", "constructors"});
   std::string text = Typed(member[0], member[1], details, indent);
   if (details.contains("bits")) text += " : " + Literal(details["bits"]);
   text += Attributes(details, "field_packed", "field_align");
   if (details.contains("default")) text += " FAKENPU_DEFAULT(" + Literal(details["default"]) + ")";
   return text;
+}
+
+std::vector<std::string> Parameters(const Json& function) {
+  std::vector<std::string> parameters;
+  for (const Json& parameter : function.at("parameters")) parameters.push_back(Member(parameter, ""));
+  return parameters;
+}
+
+std::string Constructor(const std::string& name, const Json& constructor, const std::string& indent) {
+  AllowKeys(constructor, {"parameters", "sets", "constexpr"});
+  std::vector<std::string> initializers;
+  for (const auto& item : constructor.at("sets").items()) initializers.push_back(item.key() + Literal(item.value()));
+  return fmt::format("#ifdef __cplusplus\n{}{}{}({}) : {} {{}}\n#endif\n", indent,
+                     constructor.value("constexpr", false) ? "constexpr " : "", name,
+                     fmt::join(Parameters(constructor), ", "), fmt::join(initializers, ", "));
 }
 
 std::string Tag(const Json& tag, const std::string& indent) {
@@ -93,6 +108,9 @@ std::string Tag(const Json& tag, const std::string& indent) {
     }
   } else if (tag.contains("fields")) {
     for (const Json& field : tag["fields"]) body += inner + Member(field, inner) + ";\n";
+    for (const Json& constructor : tag.value("constructors", Json::array())) {
+      body += Constructor(Text(tag, keyword), constructor, inner);
+    }
   } else {
     return text;
   }
@@ -100,8 +118,7 @@ std::string Tag(const Json& tag, const std::string& indent) {
 }
 
 std::string Prototype(const Json& entry) {
-  std::vector<std::string> parameters;
-  for (const Json& parameter : entry.at("parameters")) parameters.push_back(Member(parameter, ""));
+  std::vector<std::string> parameters = Parameters(entry);
   if (entry.value("variadic", false)) parameters.emplace_back("...");
   if (parameters.empty()) parameters.emplace_back("void");
   return (entry.value("weak", false) ? "__attribute__((weak)) " : "") +
@@ -128,7 +145,7 @@ std::string NameOf(const Json& entry) {
   AllowKeys(entry, {"macro",  "function", "variable", "constant",  "typedef",  "struct",     "union",
                     "enum",   "type",     "value",    "values",    "fields",   "size",       "pack",
                     "packed", "align",    "base",     "scoped",    "returns",  "parameters", "variadic",
-                    "weak",   "linkage",  "symbol",   "constexpr", "language", "namespace"});
+                    "weak",   "linkage",  "symbol",   "constexpr", "language", "namespace",  "constructors"});
   for (const char* key :
        {"macro", "symbol", "function", "variable", "constant", "struct", "union", "enum", "typedef"}) {
     if (!Text(entry, key).empty()) return Text(entry, key);

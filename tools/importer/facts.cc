@@ -90,11 +90,7 @@ Json EnumFacts(CXCursor cursor) {
   return facts;
 }
 
-Json FunctionFacts(CXCursor cursor, bool seen_by_c) {
-  if (clang_isCursorDefinition(cursor) != 0 || clang_getCursorLinkage(cursor) != CXLinkage_External) {
-    throw Unsupported{"an inline function"};
-  }
-  Json facts = {{"function", NameOf(cursor)}, {"returns", TypeText(clang_getCursorResultType(cursor))}};
+Json ParametersOf(CXCursor cursor) {
   Json parameters = Json::array();
   for (int i = 0; i < clang_Cursor_getNumArguments(cursor); ++i) {
     const CXCursor argument = clang_Cursor_getArgument(cursor, i);
@@ -102,7 +98,40 @@ Json FunctionFacts(CXCursor cursor, bool seen_by_c) {
     if (const std::string value = InitializerOf(argument); !value.empty()) parameter.push_back({{"default", value}});
     parameters.push_back(parameter);
   }
-  facts["parameters"] = parameters;
+  return parameters;
+}
+
+// Whether the member is a constructor that does nothing but give the fields their values.
+bool OnlySetsFields(CXCursor member) {
+  if (member.kind != CXCursor_Constructor || !HasChild(member, CXCursor_MemberRef)) return false;
+  return ChildrenOf(ChildrenOf(member).back()).empty();
+}
+
+Json ConstructorFacts(CXCursor cursor) {
+  const std::string text = Printed(cursor);
+  Json facts = {{"parameters", ParametersOf(cursor)}, {"sets", Json::object()}};
+  if (text.rfind("constexpr ", 0) == 0) facts["constexpr"] = true;
+  // It is printed as "name(int a) : x(a), y({0}) {}", with parentheses that braces must not have.
+  for (size_t start = text.find(" : ") + 3;; start += 2) {
+    const size_t value = text.find_first_of("({", start);
+    size_t end = value + 1;
+    for (int depth = 1; depth > 0; ++end) {
+      const char c = text.at(end);
+      depth += static_cast<int>(c == '(' || c == '{') - static_cast<int>(c == ')' || c == '}');
+    }
+    const size_t extra = text.compare(value, 2, "({") == 0 ? 1 : 0;
+    facts["sets"][text.substr(start, value - start)] = text.substr(value + extra, end - value - 2 * extra);
+    if (text.at(end) != ',') return facts;
+    start = end;
+  }
+}
+
+Json FunctionFacts(CXCursor cursor, bool seen_by_c) {
+  if (clang_isCursorDefinition(cursor) != 0 || clang_getCursorLinkage(cursor) != CXLinkage_External) {
+    throw Unsupported{"an inline function"};
+  }
+  Json facts = {{"function", NameOf(cursor)}, {"returns", TypeText(clang_getCursorResultType(cursor))}};
+  facts["parameters"] = ParametersOf(cursor);
   if (clang_Cursor_isVariadic(cursor) != 0) facts["variadic"] = true;
   if (Printed(cursor).find("__attribute__((weak))") != std::string::npos) facts["weak"] = true;
   // A C header need not say `extern "C"`.
@@ -224,6 +253,9 @@ class Reader {
     if (HasChild(cursor, CXCursor_PackedAttr)) facts["packed"] = true;
     if (HasChild(cursor, CXCursor_AlignedAttr)) facts["align"] = clang_Type_getAlignOf(type);
     facts["fields"] = FieldsOf(cursor);
+    for (const CXCursor& member : ChildrenOf(cursor)) {
+      if (OnlySetsFields(member)) facts["constructors"].push_back(ConstructorFacts(member));
+    }
     return facts;
   }
 
@@ -246,7 +278,8 @@ class Reader {
         } else {
           fields.push_back(Json::array({"", "", TagFacts(member)}));
         }
-      } else if (clang_isAttribute(member.kind) == 0 && member.kind != CXCursor_StaticAssert) {
+      } else if (clang_isAttribute(member.kind) == 0 && member.kind != CXCursor_StaticAssert &&
+                 !OnlySetsFields(member)) {
         skipped_.push_back(NameOf(record) + "::" + NameOf(member) + ": a member that is not a field");
       }
     }

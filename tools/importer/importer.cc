@@ -93,13 +93,12 @@ class Importer {
  private:
   // Queues a header, and returns its name.
   std::string Want(const fs::path& header) {
-    const fs::path path = fs::canonical(header);
+    const fs::path path = fs::absolute(header).lexically_normal();  // A link keeps its own name.
     std::string name = NameFor(path);
     for (const fs::path& other : wanted_) {
-      if (other == path) return name;
-      if (NameFor(other) == name) {
-        throw std::runtime_error(path.string() + " and " + other.string() + " would both be named " + name);
-      }
+      if (NameFor(other) != name) continue;
+      if (fs::equivalent(other, path)) return name;
+      throw std::runtime_error(path.string() + " and " + other.string() + " would both be named " + name);
     }
     wanted_.push_back(path);
     return name;
@@ -107,7 +106,7 @@ class Importer {
 
   std::string NameFor(const fs::path& path) const {
     for (const std::string& root : request_.roots) {
-      const fs::path relative = path.lexically_relative(fs::weakly_canonical(fs::absolute(root)));
+      const fs::path relative = path.lexically_relative(fs::absolute(root).lexically_normal());
       if (*relative.begin() != "..") return relative;
     }
     return path.filename();
