@@ -1,5 +1,5 @@
 // Finds the model of a function. To give it one, define the function that "stubs/catalog/model.h" declares for it, in
-// a library with `alwayslink`: the references from here are weak, and pull nothing out of an archive.
+// a library with `alwayslink`: each has a weak default here, so nothing would pull it out of an archive.
 #pragma once
 
 #include <cstdint>

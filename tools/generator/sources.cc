@@ -158,14 +158,23 @@ std::string FunctionIdHeader(const Interface& interface) {
 }
 
 std::string HandlersSource(const Interface& interface) {
+  constexpr const char* kWeakly = R"([[gnu::weak, gnu::visibility("hidden"), gnu::alias("fakenpu_no_model")]] )";
   std::string cases;
   for (size_t id = 0; id < interface.functions.size(); ++id) {
     const Function& function = interface.functions[id];
     cases +=
         fmt::format("    case {}: return IfLinked<{}, &model::{}>();\n", id, Prototype(function, ""), function.name);
   }
-  // Being hidden, the functions that nobody defines become null at link time and cost the loader nothing.
+  // A model that nobody defines is a weak alias of one placeholder, which costs the loader nothing. A hidden weak
+  // reference would do as well, but the gold linker turns it into the load address rather than null.
   return fmt::format(R"({}#include "stubs/catalog/handlers.h"
+
+extern "C" [[gnu::visibility("hidden")]] void fakenpu_no_model() {{ __builtin_trap(); }}
+
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wattribute-alias"
+#pragma GCC diagnostic ignored "-Wmissing-attributes"
+#endif
 {}
 namespace fakenpu::catalog {{
 namespace {{
@@ -177,7 +186,9 @@ Word Call(const Word* arguments) {{
 
 template <typename Signature, Signature* kModel>
 Handler IfLinked() {{
-  return kModel == nullptr ? nullptr : &Call<Signature, kModel>;
+  // Volatile, since only the linker knows the answer.
+  void* volatile address = reinterpret_cast<void*>(kModel);
+  return address == reinterpret_cast<void*>(&fakenpu_no_model) ? nullptr : &Call<Signature, kModel>;
 }}
 
 }}
@@ -190,7 +201,7 @@ Handler BuiltInHandler(uint32_t id) {{
 
 }}
 )",
-                     kBanner, ModelDeclarations(interface, "[[gnu::weak, gnu::visibility(\"hidden\")]] "), cases);
+                     kBanner, ModelDeclarations(interface, kWeakly), cases);
 }
 
 std::string FacadeSource(const Interface& interface, const std::string& library) {
