@@ -37,10 +37,12 @@ constexpr std::array<SignalName, 18> kSignals{{
     {"SIGSYS", SIGSYS},
 }};
 
+// The full names, then the same without "SIG", as kill(1) takes them.
 std::vector<std::string_view> SignalNames() {
   std::vector<std::string_view> names;
-  names.reserve(kSignals.size());
+  names.reserve(2 * kSignals.size());
   for (const SignalName& signal : kSignals) names.push_back(signal.name);
+  for (const SignalName& signal : kSignals) names.push_back(signal.name.substr(3));
   return names;
 }
 
@@ -165,7 +167,7 @@ std::string Time::Schema() { return R"("type": "string", "pattern": "^[ \\t]*[0-
 
 void Signal::Read(const Field& field, int& signal) {
   if (field.As<std::string>() != nullptr && !IntegerIn(field)) {
-    signal = kSignals[kSignalName.IndexOf(field)].number;
+    signal = kSignals[kSignalName.IndexOf(field) % kSignals.size()].number;
   } else {
     kSignalNumber.Read(field, signal);
   }

@@ -20,7 +20,7 @@ constexpr std::string_view kBareHex = "JSON has no hex numbers; write it as text
 constexpr std::string_view kOpenText = "text is not closed on its line; a quote (\") is missing";
 
 // By what stands where the parser stopped.
-constexpr std::array<Cause, 20> kCausesByText{{
+constexpr std::array<Cause, 22> kCausesByText{{
     {"\u201c", kCurlyQuotes},
     {"\u201d", kCurlyQuotes},
     {"\u2018", kCurlyQuotes},
@@ -40,6 +40,8 @@ constexpr std::array<Cause, 20> kCausesByText{{
     {"True", "JSON spells it true"},
     {"False", "JSON spells it false"},
     {"None", "JSON spells it null"},
+    {"NaN", "NaN is not a number that JSON has"},
+    {"Infinity", "JSON has no Infinity; leave the bound out"},
     {"\x1a", "a DOS end-of-file mark (Ctrl-Z); remove it"},
 }};
 
