@@ -28,9 +28,7 @@ Origin Here() {
   return call != nullptr ? Origin{call->id, &call->stack()} : Origin{};
 }
 
-bool IsChecked(FindingKind kind) {
-  return CurrentLayer().script().scenario().checks[static_cast<size_t>(kind)] != Severity::kOff;
-}
+Severity SeverityOf(FindingKind kind) { return CurrentLayer().script().scenario().checks[static_cast<size_t>(kind)]; }
 
 void Report(FindingKind kind, std::string_view message, const Origin& where, const Remark& second,
             const Remark& third) {
@@ -72,9 +70,11 @@ std::optional<scenario::Corruption> TakeCorruption(size_t size) {
   return watch->rule->corrupt;
 }
 
+bool HasTaskFault() { return PendingEffect() != nullptr && PendingEffect()->rule->task; }
+
 std::optional<TaskFault> TakeTaskFault() {
+  if (!HasTaskFault()) return std::nullopt;
   const Watch* watch = PendingEffect();
-  if (watch == nullptr || !watch->rule->task) return std::nullopt;
   CurrentThread().call->effect_pending = false;
   const scenario::TaskFault& task = *watch->rule->task;
   return TaskFault{watch->task_code, task.hang, task.delay.value_or(scenario::Duration{}), task.signal,

@@ -40,7 +40,8 @@ struct Remark {
 void Report(FindingKind kind, std::string_view message, const Origin& where, const Remark& second = {},
             const Remark& third = {});
 
-bool IsChecked(FindingKind kind);
+Severity SeverityOf(FindingKind kind);
+inline bool IsChecked(FindingKind kind) { return SeverityOf(kind) != Severity::kOff; }
 
 // Ends the call as one that has no model, for a handler that covers only some uses. `what` names the others.
 [[noreturn]] void NotModelled(std::string_view what);
@@ -59,6 +60,7 @@ struct TaskFault {
   int signal = 0;
   std::optional<scenario::Cure> sticky;
 };
+bool HasTaskFault();
 std::optional<TaskFault> TakeTaskFault();
 
 // From now on a memory fault in this process is a finding.

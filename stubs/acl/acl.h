@@ -1,0 +1,18 @@
+// What every ACL handler needs. As in the real stack, a handler checks its arguments and then calls its RT twin.
+#pragma once
+
+#include "stubs/rt/rt.h"
+
+namespace fakenpu::model {
+
+// A check of ACL's own, which has its own code.
+inline void RequireValid(bool holds, const char* reason) {
+  Require(holds, reason, static_cast<Status>(ACL_ERROR_INVALID_PARAM));
+}
+
+template <typename... Pointers>
+void RequireGiven(Pointers... pointers) {
+  RequireValid((... && (pointers != nullptr)), "a pointer or handle argument is null");
+}
+
+}  // namespace fakenpu::model

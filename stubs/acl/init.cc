@@ -1,0 +1,86 @@
+// Initialising and finalizing.
+#include <fcntl.h>
+
+#include <nlohmann/json.hpp>
+
+#include "stubs/acl/acl.h"
+#include "stubs/core/descriptor.h"
+#include "stubs/rt/error_state.h"
+
+namespace fakenpu::model {
+namespace {
+
+struct Initialisation {
+  uint64_t count = 0;
+  bool finalized = false;
+  bool set_default_device = false;
+  std::optional<std::string> first_config;
+};
+
+std::string ReadConfig(const char* path) {
+  if (path == nullptr || *path == '\0') return "";
+  const Descriptor file(open(path, O_RDONLY | O_CLOEXEC));
+  Require(file.get() >= 0, "the configuration file cannot be opened", static_cast<Status>(ACL_ERROR_INVALID_FILE));
+  return ReadAll(file.get());
+}
+
+void ApplyConfig(const std::string& text, Initialisation& state) {
+  if (text.empty()) return;
+  const auto config = nlohmann::json::parse(text, nullptr, false);
+  Require(!config.is_discarded(), "the configuration file is not JSON", static_cast<Status>(ACL_ERROR_PARSE_FILE));
+  if (const auto mode = config.find("err_msg_mode"); mode != config.end()) {
+    RequireValid(*mode == "0" || *mode == "1", R"(err_msg_mode must be "0" or "1")");
+    if (*mode == "1") ShareErrorText();
+  }
+  const auto section = config.find("defaultDevice");
+  if (section == config.end() || !section->contains("default_device")) return;
+  const auto* id = section->at("default_device").get_ptr<const std::string*>();
+  Require(id != nullptr && !id->empty() && id->find_first_not_of("0123456789") == std::string::npos,
+          "default_device must be a number in quotes", static_cast<Status>(ACL_ERROR_FAILURE));
+  Check(model::rtSetDefaultDeviceId(static_cast<int32_t>(std::strtol(id->c_str(), nullptr, 10))));
+  state.set_default_device = true;
+}
+
+aclError Finalize(Initialisation& state) {
+  Machine& machine = TheMachine();
+  if (std::exchange(state.set_default_device, false)) machine.default_device.reset();
+  state.count = 0;
+  state.finalized = true;
+  machine.NoteFinalize(true);
+  return ACL_SUCCESS;
+}
+
+}  // namespace
+
+aclError aclInit(const char* configPath) {
+  Machine& machine = TheMachine();
+  auto& state = machine.parts.Get<Initialisation>();
+  if (state.count != 0) {
+    ++state.count;
+    return ACL_ERROR_REPEAT_INITIALIZE;
+  }
+  const std::string config = ReadConfig(configPath);
+  RequireValid(config == state.first_config.value_or(config),
+               "the configuration differs from that of the first aclInit");
+  ApplyConfig(config, state);
+  state.first_config = config;
+  state.count = 1;
+  state.finalized = false;
+  machine.NoteFinalize(false);
+  machine.NoteStart();
+  return ACL_SUCCESS;
+}
+
+aclError aclFinalize() {
+  auto& state = TheMachine().parts.Get<Initialisation>();
+  return state.finalized ? ACL_ERROR_REPEAT_FINALIZE : Finalize(state);
+}
+
+aclError aclFinalizeReference(uint64_t* refCount) {
+  auto& state = TheMachine().parts.Get<Initialisation>();
+  if (refCount != nullptr) *refCount = state.count - std::min<uint64_t>(state.count, 1);
+  if (state.count == 0) return ACL_ERROR_REPEAT_FINALIZE;
+  return --state.count == 0 ? Finalize(state) : ACL_SUCCESS;
+}
+
+}  // namespace fakenpu::model

@@ -1,0 +1,119 @@
+// Joins the core to the device, its checks and the vendor's conventions.
+#include "stubs/core/backend.h"
+
+#include <algorithm>
+#include <array>
+
+#include "scenarios/text.h"
+#include "stubs/checks/checks.h"
+#include "stubs/core/call.h"
+#include "stubs/core/describe.h"
+#include "stubs/device/address_space.h"
+#include "stubs/device/machine.h"
+#include "stubs/rt/error_state.h"
+
+namespace fakenpu {
+
+using namespace device;
+
+namespace {
+
+constexpr Word kNullPageEnd = 4096;
+
+const Soc& SocOf(const scenario::Scenario& scenario) {
+  const scenario::Name& name = scenario.machine.soc;
+  if (const Soc* soc = FindSoc(name.text)) return *soc;
+  std::vector<std::string_view> names;
+  for (const Soc& soc : Socs()) names.emplace_back(soc.name);
+  throw scenario::Error(name.place, scenario::UnknownName("chip", name.text, names));
+}
+
+// Those that are in order at any time: before init, after finalize and after a fork.
+bool IsAlwaysInOrder(std::string_view name) {
+  constexpr std::array<std::string_view, 7> kNames{"aclrtGetSocName",     "aclrtGetVersion",   "aclrtGetRunMode",
+                                                   "aclrtGetDeviceCount", "aclrtGetLastError", "aclrtPeekAtLastError",
+                                                   "aclrtGetDevice"};
+  return (name.substr(0, 5) != "aclrt" && name.substr(0, 6) != "aclmdl" && name.substr(0, 2) != "rt") ||
+         std::find(kNames.begin(), kNames.end(), name) != kNames.end();
+}
+
+Device* DeviceAbout(const Call& call) {
+  Machine& machine = TheMachine();
+  try {
+    for (const catalog::Parameter& parameter : call.function.parameters) {
+      const std::string_view name = parameter.name;
+      if (parameter.passing != catalog::Passing::kValue || (name != "deviceId" && name != "devId")) continue;
+      return &machine.DeviceAt(static_cast<int32_t>(call.arguments[&parameter - call.function.parameters.begin()]));
+    }
+    Context* context = PeekAtContext();
+    return context != nullptr ? &context->device : nullptr;
+  } catch (const Refusal&) {
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<Machine> device::BuildMachine(const scenario::Scenario& scenario) {
+  auto machine = std::make_shared<Machine>(scenario, SocOf(scenario));
+  checks::AddAll(*machine);
+  return machine;
+}
+
+namespace backend {
+
+void CheckMachine(const scenario::Scenario& scenario) { SocOf(scenario); }
+
+bool IsHostAddress(Word word) { return word >= kNullPageEnd && !IsHandle(word) && !AddressSpace::IsDeviceOnly(word); }
+
+bool AppendHandleName(std::string& out, Word word) {
+  if (IsHandle(word)) device::AppendHandleName(out, word);
+  return IsHandle(word);
+}
+
+bool AppendAddressName(std::string& out, Word word) {
+  LockModel();
+  const Allocation* allocation = AddressSpace::Get().Find(word);
+  if (allocation == nullptr) return false;
+  out += allocation->Name();
+  if (word != allocation->base) AppendNumber(out += '+', word - allocation->base);
+  return true;
+}
+
+std::optional<uint32_t> DeviceOf(const Call& call) {
+  const Device* device = DeviceAbout(call);
+  return device != nullptr ? std::optional(device->physical_id) : std::nullopt;
+}
+
+void OnModelledCall(const Call& call) {
+  if (ThisThread().machine->calls_are_unusual() && !IsAlwaysInOrder(call.function.name))
+    TheMachine().TellOfUnusualCall();
+}
+
+void OnStatus(const Call& call, Word status, const std::string* reason) {
+  model::LeaveError(call.id, static_cast<int64_t>(status), reason);
+}
+
+bool BreakDevice(const Call& call, Word status, scenario::Cure cure) {
+  Device* device = DeviceAbout(call);
+  if (device != nullptr) device->Break(static_cast<Status>(status), cure);
+  return device != nullptr;
+}
+
+bool ReportHostAccess(uintptr_t address, const Stack& stack) {
+  if (!AddressSpace::IsDeviceOnly(address)) return false;
+  Thread& thread = CurrentThread();
+  const bool held = thread.holds_model;
+  Machine& machine = TheMachine();
+  machine.Tell(&Watcher::OnHostFault, address, AddressSpace::Get().Find(address),
+               Origin{thread.call != nullptr ? thread.call->id : kNoFunction, &stack});
+  if (!held) UnlockModel(thread);
+  return true;
+}
+
+void OnForkedChild(State& machine) { static_cast<Machine&>(machine).OnFork(); }
+
+void OnEnd(State& machine) { static_cast<Machine&>(machine).End(); }
+
+}  // namespace backend
+}  // namespace fakenpu

@@ -1,0 +1,32 @@
+// The checks. Each watches the device and reports findings of its own kinds.
+#pragma once
+
+#include <memory>
+
+#include "stubs/device/machine.h"
+
+namespace fakenpu::checks {
+
+using Check = std::unique_ptr<device::Watcher>;
+
+Check BadAccess();
+Check BadFree();
+Check Deadlock();
+Check HostAccess();
+Check InFlight();
+Check Leak();
+Check Lifecycle();
+Check OverwrittenSource();
+Check Race(device::Machine& machine);
+Check StaleHandle();
+Check WrongDirection();
+
+inline void AddAll(device::Machine& machine) {
+  for (const auto make : {BadAccess, BadFree, Deadlock, HostAccess, InFlight, Leak, Lifecycle, OverwrittenSource,
+                          StaleHandle, WrongDirection}) {
+    machine.watchers.push_back(make());
+  }
+  machine.watchers.push_back(Race(machine));
+}
+
+}  // namespace fakenpu::checks

@@ -1,0 +1,53 @@
+// in-flight: a resource is released before the program has waited for the tasks that use it.
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+#include "stubs/checks/checks.h"
+
+namespace fakenpu::checks {
+namespace {
+
+using namespace device;
+
+// The last task on each stream that uses a resource.
+struct Uses {
+  struct Use {
+    Point point;
+    Origin origin;
+  };
+  std::unordered_map<const Timeline*, Use> by_stream;
+  size_t sweep_at = 8;
+};
+
+class InFlightCheck : public Watcher {
+  void OnUse(Resource& resource, const Task& task) override {
+    if (!resource.live()) return;
+    auto& uses = resource.parts.Get<Uses>();
+    if (uses.by_stream.size() >= uses.sweep_at) {
+      for (auto use = uses.by_stream.begin(); use != uses.by_stream.end();) {
+        use = use->second.point.observed() ? uses.by_stream.erase(use) : std::next(use);
+      }
+      uses.sweep_at = 2 * uses.by_stream.size() + 8;
+    }
+    uses.by_stream[task.point.timeline.get()] = {task.point, task.origin};
+  }
+
+  void OnRelease(Resource& resource) override {
+    const auto* uses = resource.parts.Find<Uses>();
+    if (uses == nullptr) return;
+    for (const auto& [timeline, use] : uses->by_stream) {
+      if (use.point.observed()) continue;
+      return Report(FindingKind::kInFlight,
+                    fmt::format("{} releases {} before the program has waited for {} on {}, which uses it",
+                                Here().name(), resource.Describe(), use.origin.name(), timeline->name),
+                    Here(), {"queued", use.origin}, {"made", resource.made});
+    }
+  }
+};
+
+}  // namespace
+
+Check InFlight() { return std::make_unique<InFlightCheck>(); }
+
+}  // namespace fakenpu::checks

@@ -1,0 +1,137 @@
+#include "stubs/device/address_space.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "stubs/device/memory.h"
+
+namespace fakenpu::device {
+namespace {
+
+constexpr int kSmallestSlotBits = 9;
+constexpr size_t kGap = 64;
+constexpr size_t kRegionAlignment = 2 << 20;
+constexpr size_t kFirstRegionSize = 16 << 20;
+constexpr size_t kLargestSize = size_t{1} << 46;
+
+// Host memory below this size keeps its pages while it waits for reuse.
+constexpr size_t kSmallestDropped = 128 << 10;
+
+// How many releases of its size a slot waits for. Device addresses cost nothing but address space.
+size_t Quarantine(int slot_bits, bool host_accessible) {
+  const size_t slot = size_t{1} << slot_bits;
+  const size_t budget = host_accessible && slot <= kSmallestDropped ? 8 << 20 : size_t{8} << 30;
+  return std::clamp<size_t>(budget / slot, 2, 1024);
+}
+
+struct Extent {
+  std::atomic<uintptr_t> begin;
+  std::atomic<uintptr_t> end;
+};
+
+// Regions double in size, so there are never this many.
+std::array<Extent, 1024> device_extents;
+std::atomic<size_t> device_extent_count;
+std::atomic<uintptr_t> device_end;
+
+}  // namespace
+
+AddressSpace& AddressSpace::Get() {
+  static auto& space = *new AddressSpace;
+  return space;
+}
+
+bool AddressSpace::IsDeviceOnly(uintptr_t address) {
+  if (address >= device_end) return false;
+  return std::any_of(device_extents.begin(), device_extents.begin() + device_extent_count,
+                     [&](const Extent& extent) { return address >= extent.begin && address < extent.end; });
+}
+
+AddressSpace::Region* AddressSpace::AddRegion(int slot_bits, bool host_accessible, size_t capacity) {
+  Mapping memory;
+  try {
+    memory = Mapping((capacity << slot_bits) + kRegionAlignment, MAP_PRIVATE, -1,
+                     host_accessible ? PROT_READ | PROT_WRITE : PROT_NONE);
+  } catch (const std::system_error&) {
+    return nullptr;
+  }
+  const uintptr_t base = RoundUp(reinterpret_cast<uintptr_t>(memory.data()), kRegionAlignment);
+  if (!host_accessible) {
+    Extent& extent = device_extents.at(device_extent_count);
+    extent.begin = base;
+    extent.end = base + (capacity << slot_bits);
+    ++device_extent_count;
+    device_end = std::max<uintptr_t>(device_end, extent.end);
+  }
+  const auto place =
+      std::find_if(regions_.begin(), regions_.end(), [&](const auto& other) { return other->base > base; });
+  return regions_
+      .insert(place,
+              std::make_unique<Region>(Region{std::move(memory), base, capacity, slot_bits, host_accessible, {}}))
+      ->get();
+}
+
+char* AddressSpace::Claim(size_t size, bool host_accessible) {
+  constexpr const char* kNoRoom = "the host has no address space left to simulate it";
+  Require(size <= kLargestSize, kNoRoom, Status::kOutOfMemory);
+  const int slot_bits = std::max(kSmallestSlotBits, 64 - __builtin_clzll(size + kGap - 1));
+  SizeClass& size_class = classes_[{slot_bits, host_accessible}];
+  if (size_class.vacant.size() <= Quarantine(slot_bits, host_accessible)) {
+    Region* region = size_class.newest;
+    if (region == nullptr || region->slots.size() == region->capacity) {
+      region = AddRegion(slot_bits, host_accessible,
+                         region != nullptr ? 2 * region->capacity : std::max<size_t>(1, kFirstRegionSize >> slot_bits));
+    }
+    if (region != nullptr) {
+      size_class.newest = region;
+      region->slots.emplace_back();
+      return reinterpret_cast<char*>(region->base + ((region->slots.size() - 1) << slot_bits));
+    }
+    Require(!size_class.vacant.empty(), kNoRoom, Status::kOutOfMemory);
+  }
+  char* slot = size_class.vacant.front();
+  size_class.vacant.pop_front();
+  return slot;
+}
+
+AddressSpace::Region* AddressSpace::RegionAt(uintptr_t address) const {
+  const auto after = std::upper_bound(regions_.begin(), regions_.end(), address,
+                                      [](uintptr_t wanted, const auto& region) { return wanted < region->base; });
+  if (after == regions_.begin()) return nullptr;
+  Region* region = std::prev(after)->get();
+  return (address - region->base) >> region->slot_bits < region->slots.size() ? region : nullptr;
+}
+
+void AddressSpace::Enter(std::shared_ptr<Allocation> allocation) {
+  const uintptr_t base = allocation->base;
+  Region* region = RegionAt(base);
+  (region != nullptr ? region->slots[(base - region->base) >> region->slot_bits] : foreign_[base]) =
+      std::move(allocation);
+}
+
+void AddressSpace::Vacate(const Allocation& allocation) {
+  auto* slot = reinterpret_cast<char*>(allocation.base);
+  const Region* region = RegionAt(allocation.base);
+  if (region == nullptr) {
+    foreign_.erase(allocation.base);
+    return;
+  }
+  if (region->host_accessible && allocation.size >= kSmallestDropped) madvise(slot, allocation.size, MADV_DONTNEED);
+  classes_[{region->slot_bits, region->host_accessible}].vacant.push_back(slot);
+}
+
+Allocation* AddressSpace::Find(uintptr_t address) const {
+  if (const Region* region = RegionAt(address))
+    return region->slots[(address - region->base) >> region->slot_bits].get();
+  const auto after = foreign_.upper_bound(address);
+  if (after == foreign_.begin()) return nullptr;
+  Allocation* allocation = std::prev(after)->second.get();
+  return address - allocation->base < allocation->size ? allocation : nullptr;
+}
+
+bool AddressSpace::OverlapsForeign(uintptr_t address, size_t size) const {
+  const auto after = foreign_.lower_bound(address + size);
+  return after != foreign_.begin() && std::prev(after)->first + std::prev(after)->second->size > address;
+}
+
+}  // namespace fakenpu::device

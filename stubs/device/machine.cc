@@ -1,0 +1,172 @@
+#include "stubs/device/machine.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <list>
+
+#include "stubs/core/layer.h"
+#include "stubs/core/process.h"
+#include "stubs/device/worker.h"
+
+namespace fakenpu::device {
+namespace {
+
+// A thread has a state for each machine that it has used: a test's lies over the process's.
+struct ThreadStates : backend::State {
+  uint64_t layers_version = 0;
+  ThreadState* current = nullptr;
+  std::list<std::pair<std::weak_ptr<Machine>, ThreadState>> all;
+};
+
+ThreadState& FindThreadState(Thread& thread) {
+  const bool held = thread.holds_model;
+  Machine& machine = TheMachine();
+  if (thread.backend == nullptr) thread.backend = std::make_unique<ThreadStates>();
+  auto& states = static_cast<ThreadStates&>(*thread.backend);
+  states.all.remove_if([](const auto& entry) { return entry.first.expired(); });
+  states.current = nullptr;
+  for (auto& [owner, state] : states.all) {
+    if (state.machine == &machine) states.current = &state;
+  }
+  if (states.current == nullptr)
+    states.current = &states.all.emplace_back(machine.weak_from_this(), ThreadState()).second;
+  states.current->machine = &machine;
+  states.layers_version = thread.call != nullptr ? thread.layers_version : 0;
+  if (!held) UnlockModel(thread);
+  return *states.current;
+}
+
+}  // namespace
+
+Machine::Machine(const scenario::Scenario& scenario, const Soc& soc)
+    : config(scenario.machine),
+      soc(soc),
+      ids(config, std::getenv("ASCEND_RT_VISIBLE_DEVICES")),
+      scheduler(*this, scenario.seed) {}
+
+Machine::~Machine() {
+  watchers.clear();
+  scheduler.Stop();
+  for (auto& [id, device] : devices_) {
+    registry.ReleaseAll(device.contexts, "");
+    device.CloseIfUnused();
+  }
+  registry.ReleaseAll(holdings, "");
+  parts.Clear();
+}
+
+Device& Machine::DeviceAt(int64_t user_id) {
+  const std::optional<uint32_t> logic_id = ids.LogicOfUser(user_id);
+  if (!logic_id) {
+    Refuse(ids.present() == 0 ? Status::kNoDevice : Status::kInvalidDevice,
+           fmt::format("there is no device {}; {} are visible", user_id, ids.visible()));
+  }
+  return devices_.try_emplace(user_id, *this, user_id, *logic_id, ids.PhysicalOfLogic(*logic_id).value_or(0))
+      .first->second;
+}
+
+std::vector<Stream*> Machine::Streams() const {
+  std::vector<Stream*> streams;
+  for (const auto& [user_id, device] : devices_) {
+    for (const auto& context : device.contexts) {
+      for (const auto& [id, stream] : static_cast<Context&>(*context).streams) streams.push_back(stream);
+    }
+  }
+  return streams;
+}
+
+void Machine::NoteStart() {
+  if (!started_) started_ = Here();
+}
+
+void Machine::NoteFinalize(bool finalized) {
+  finalized_ = finalized ? std::optional(Here()) : std::nullopt;
+  if (finalized) started_.reset();
+  calls_are_unusual_ = finalized_ || started_by_parent_;
+}
+
+void Machine::TellOfUnusualCall() {
+  if (const auto started = std::exchange(started_by_parent_, std::nullopt)) Tell(&Watcher::OnCallAfterFork, *started);
+  if (finalized_) Tell(&Watcher::OnCallAfterFinalize, *finalized_);
+  calls_are_unusual_ = finalized_.has_value();
+}
+
+void Machine::ForEachHoldings(const std::function<void(Holdings&, bool broken)>& visit) {
+  visit(holdings, false);
+  for (auto& [id, device] : devices_) {
+    visit(device.contexts, device.broken());
+    visit(device.holdings, device.broken());
+    for (const auto& context : device.contexts) visit(static_cast<Context&>(*context).holdings, device.broken());
+  }
+}
+
+void Machine::OnFork() {
+  ForgetOwnThreads();
+  scheduler.OnFork();
+  ForEachHoldings([](Holdings& held, bool /*broken*/) {
+    for (const auto& resource : held) resource->inherited = true;
+  });
+  started_by_parent_ = started_;
+  calls_are_unusual_ = finalized_ || started_by_parent_;
+}
+
+void Machine::End() {
+  if (std::exchange(ended, true)) return;
+  scheduler.Stop();
+  ForEachHoldings([&](Holdings& held, bool broken) {
+    if (!broken) Tell(&Watcher::OnAbandon, held, "the program ended");
+  });
+}
+
+Machine& TheMachine() {
+  LockModel();
+  Layer& layer = CurrentLayer().MachineLayer();
+  if (layer.machine() == nullptr) layer.machine() = BuildMachine(layer.script().scenario());
+  return static_cast<Machine&>(*layer.machine());
+}
+
+ThreadState& ThisThread() {
+  Thread& thread = CurrentThread();
+  const auto* states = static_cast<const ThreadStates*>(thread.backend.get());
+  const bool current = states != nullptr && thread.call != nullptr && states->layers_version == thread.layers_version;
+  return current ? *states->current : FindThreadState(thread);
+}
+
+Context* PeekAtContext() {
+  ThreadState& state = ThisThread();
+  if (state.context != nullptr && state.context->live()) return state.context.get();
+  Machine& machine = TheMachine();
+  Context* context = nullptr;
+  // A device has one default context, which comes back to life when any thread sets the device again.
+  if (state.context != nullptr && state.context->runtime_owned) context = state.context->device.default_context;
+  if (context == nullptr && machine.default_device) {
+    Device& device = machine.DeviceAt(*machine.default_device);
+    context = device.default_context != nullptr ? device.default_context : &device.Select();
+  }
+  if (context != nullptr) state.context = context->Shared<Context>();
+  return context;
+}
+
+Context& CurrentContext() {
+  LockModel();
+  Context* context = PeekAtContext();
+  Require(context != nullptr, "this thread has no context; call aclrtSetDevice or aclrtSetCurrentContext on it",
+          Status::kNoContext);
+  context->device.RequireWorking();
+  return *context;
+}
+
+Stream& AnyStream(const void* handle) {
+  Stream* stream = handle != nullptr ? &Get<Stream>(handle) : nullptr;
+  Context& context = CurrentContext();
+  return stream != nullptr ? *stream : *context.default_stream;
+}
+
+Stream& OwnStream(const void* handle) {
+  Stream& stream = AnyStream(handle);
+  Require(stream.context.get() == &CurrentContext(), "the stream belongs to another context", Status::kOtherContext);
+  return stream;
+}
+
+}  // namespace fakenpu::device

@@ -1,0 +1,127 @@
+// The simulated machine as this process sees it, and how a handler reaches it. Whatever here returns part of the
+// machine also locks the model for the rest of the call.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stubs/core/backend.h"
+#include "stubs/device/context.h"
+#include "stubs/device/device_ids.h"
+#include "stubs/device/scheduler.h"
+#include "stubs/device/soc.h"
+#include "stubs/device/watcher.h"
+
+namespace fakenpu::device {
+
+// Kept apart from its text, so that a failing call builds none.
+struct UnreadFailure {
+  uint32_t function = kNoFunction;
+  int64_t status = 0;
+  std::string reason;
+};
+
+class Machine : public backend::State, public std::enable_shared_from_this<Machine> {
+ public:
+  Machine(const scenario::Scenario& scenario, const Soc& soc);
+  ~Machine() override;
+
+  // Refuses the call if there is no such device.
+  Device& DeviceAt(int64_t user_id);
+
+  std::vector<Stream*> Streams() const;
+  const std::map<uint32_t, Device>& devices() const { return devices_; }
+
+  Tick NextTick() { return ++tick_; }
+
+  template <typename... Parameters, typename... Arguments>
+  void Tell(void (Watcher::*news)(Parameters...), Arguments&&... arguments) {
+    for (const auto& watcher : watchers) (watcher.get()->*news)(arguments...);
+  }
+
+  // The runtime is initialised, or a device opened, by the current call.
+  void NoteStart();
+  void NoteFinalize(bool finalized);
+
+  // Whether TellOfUnusualCall has anything to tell. Needs no lock.
+  bool calls_are_unusual() const { return calls_are_unusual_.load(std::memory_order_relaxed); }
+  void TellOfUnusualCall();
+
+  void OnFork();
+
+  // Its process or test is over, and what is still held is leaked.
+  void End();
+
+  const scenario::Machine config;
+  const Soc& soc;
+  const DeviceIds ids;
+  std::vector<std::unique_ptr<Watcher>> watchers;
+  Registry registry{*this};
+  Scheduler scheduler;
+  Holdings holdings;  // What belongs to no device.
+  Capacity pinned{uint64_t{512} << 30};
+  Capacity uncounted{UINT64_MAX};
+  std::optional<uint32_t> default_device;    // For threads that have no context.
+  std::atomic<bool> shares_failures{false};  // Then threads use the next member, not their own.
+  UnreadFailure unread_failure;
+  bool ended = false;
+  Parts parts;
+
+ private:
+  void ForEachHoldings(const std::function<void(Holdings&, bool broken)>& visit);
+
+  std::map<uint32_t, Device> devices_;  // By user id, once used.
+  Tick tick_ = 0;
+  std::optional<Origin> started_;
+  std::optional<Origin> started_by_parent_;
+  std::optional<Origin> finalized_;
+  std::atomic<bool> calls_are_unusual_{false};
+};
+
+// A machine with its checks. //stubs/ascend, which knows them, defines this.
+std::shared_ptr<Machine> BuildMachine(const scenario::Scenario& scenario);
+
+// The machine that this thread's calls go to.
+Machine& TheMachine();
+
+// What the runtime keeps for one thread. Needs no lock.
+struct ThreadState {
+  Machine* machine = nullptr;
+  std::shared_ptr<Context> context;
+  struct {
+    uint32_t stream_id = 0;
+    uint32_t task_id = 0;
+  } last_task;
+
+  int32_t last_error = 0;
+  UnreadFailure unread_failure;
+  Parts parts;
+};
+ThreadState& ThisThread();
+
+// The thread's context, or null. This alone takes no lock if the thread has one, so only its constants may be read.
+Context* PeekAtContext();
+
+// The thread's context. Refuses the call if there is none, or its device is broken.
+Context& CurrentContext();
+
+inline Device& CurrentDevice() { return CurrentContext().device; }
+
+// The stream, of any context; for null, the current context's default stream.
+Stream& AnyStream(const void* handle);
+
+// The same, but it must be the current context's.
+Stream& OwnStream(const void* handle);
+
+template <typename T>
+T& Get(const void* handle, Status status = Status::kInvalidHandle) {
+  return TheMachine().registry.Get<T>(handle, status);
+}
+
+inline void Release(Resource& resource) { TheMachine().registry.Release(resource); }
+
+}  // namespace fakenpu::device

@@ -1,0 +1,140 @@
+#include "stubs/device/memory.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "scenarios/text.h"
+#include "stubs/device/address_space.h"
+#include "stubs/device/machine.h"
+
+namespace fakenpu::device {
+namespace {
+
+constexpr size_t kSizeUnit = 32;
+constexpr size_t kHugePagesFrom = 4 << 20;
+
+// Memory that the host can see must really be filled, so large blocks get the pattern only at their start.
+constexpr size_t kMostPatternedBytes = 256 << 10;
+
+// No host range is this long; such a size is a negative number.
+constexpr size_t kLongestHostRange = size_t{1} << 47;
+
+Allocation& Allocate(Machine& machine, Holdings& holdings, Capacity& capacity, ResourceKind kind, size_t size,
+                     size_t padded, bool host_accessible) {
+  Capacity after = capacity;
+  after.Take(padded < size ? SIZE_MAX : padded);
+  auto allocation = std::make_shared<Allocation>(kind);
+  allocation->size = size;
+  if (host_accessible) {
+    char* data = AddressSpace::Get().Claim(padded, true);
+    if (padded >= kHugePagesFrom && kind == ResourceKind::kPinnedMemory)
+      madvise(data + kHugePagesFrom / 2, padded - kHugePagesFrom / 2, MADV_HUGEPAGE);
+    std::memset(data, kFreshByte, std::min(padded, kMostPatternedBytes));
+    allocation->base = reinterpret_cast<uintptr_t>(data);
+    allocation->storage = std::make_shared<Storage>(data, padded);
+  } else {
+    allocation->storage = std::make_shared<Storage>(padded);
+  }
+  Allocation& placed = Place(machine, holdings, std::move(allocation));
+  capacity.Take(padded);
+  placed.charged_to = &capacity;
+  return placed;
+}
+
+}  // namespace
+
+void Capacity::Take(uint64_t size) {
+  if (size > total - used) {
+    Refuse(Status::kOutOfMemory, fmt::format("out of memory: {} wanted, {} of {} free", scenario::FormatSize(size),
+                                             scenario::FormatSize(total - used), scenario::FormatSize(total)));
+  }
+  used += size;
+}
+
+std::string Allocation::Describe() const {
+  return fmt::format("{} ({} at {:#x})", Name(), scenario::FormatSize(size), base);
+}
+
+void Allocation::OnRelease() {
+  if (charged_to != nullptr) charged_to->GiveBack(storage->size());
+  storage.reset();
+  device = nullptr;
+  AddressSpace::Get().Vacate(*this);
+}
+
+std::string Range::Describe() const {
+  const std::string start = allocation == nullptr ? fmt::format("{:#x}", address)
+                            : offset() == 0       ? allocation->Name()
+                                                  : fmt::format("{}+{}", allocation->Name(), offset());
+  return fmt::format("{} bytes at {}", size, start);
+}
+
+Allocation& Place(Machine& machine, Holdings& holdings, std::shared_ptr<Allocation> allocation) {
+  AddressSpace& space = AddressSpace::Get();
+  if (allocation->base == 0)
+    allocation->base = reinterpret_cast<uintptr_t>(space.Claim(allocation->storage->size(), false));
+  space.Enter(allocation);
+  return static_cast<Allocation&>(machine.registry.Add(holdings, std::move(allocation)));
+}
+
+Allocation& AllocateOnDevice(Device& device, size_t size, size_t padded, ResourceKind kind) {
+  Capacity& capacity = kind == ResourceKind::kRegister ? device.machine.uncounted : device.memory;
+  Allocation& allocation = Allocate(device.machine, device.holdings, capacity, kind, size, RoundUp(padded, kSizeUnit),
+                                    device.machine.config.host_access);
+  allocation.device = &device;
+  return allocation;
+}
+
+Allocation& AllocatePinned(Machine& machine, size_t size) {
+  Allocation& allocation = Allocate(machine, machine.holdings, machine.pinned, ResourceKind::kPinnedMemory, size,
+                                    RoundUp(size, kSizeUnit), true);
+  allocation.location = Location::kPinned;
+  return allocation;
+}
+
+Allocation& AllocationToFree(Machine& machine, const void* pointer, ResourceKind kind,
+                             std::optional<ResourceKind> tolerated) {
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  Allocation* allocation = AddressSpace::Get().Find(address);
+  const bool whole = allocation != nullptr && allocation->live() && allocation->base == address;
+  if (!whole || allocation->kind() != kind) {
+    machine.Tell(&Watcher::OnBadFree, address, allocation);
+    Require(whole && allocation->kind() == tolerated, "the pointer is not one that this function can release");
+  }
+  if (allocation->device != nullptr) allocation->device->RequireWorking();
+  return *allocation;
+}
+
+Location LocationOf(const void* pointer) {
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  if (const Allocation* allocation = AddressSpace::Get().Find(address)) return allocation->location;
+  return AddressSpace::IsDeviceOnly(address) || IsHandle(address) ? Location::kDevice : Location::kPageable;
+}
+
+Range Resolve(Machine& machine, const void* pointer, size_t size, bool write) {
+  Range range{nullptr, nullptr, reinterpret_cast<uintptr_t>(pointer), size};
+  Allocation* allocation = AddressSpace::Get().Find(range.address);
+  if (allocation == nullptr) {
+    if (backend::IsHostAddress(range.address) && size < kLongestHostRange) return range;
+    machine.Tell(&Watcher::OnBadRange, range, "");
+    Refuse(Status::kInvalidValue, "the range lies in no allocation");
+  }
+  const auto fits = [&](size_t limit) { return size <= limit && range.address - allocation->base <= limit - size; };
+  // Only part of a host buffer may be registered, and the rest is as good as pageable memory.
+  if (allocation->kind() == ResourceKind::kRegisteredMemory && allocation->location != Location::kDevice &&
+      !fits(allocation->size))
+    return range;
+  range.allocation = allocation->Shared<Allocation>();
+  range.storage = allocation->storage;
+  if (!allocation->live() || !fits(allocation->size)) {
+    machine.Tell(&Watcher::OnBadRange, range, "");
+    Require(allocation->live() && fits(range.storage->size()), "the range is not inside a live allocation");
+  } else if (const std::optional<std::string> denial = allocation->Denies(range.offset(), size, write)) {
+    machine.Tell(&Watcher::OnBadRange, range, *denial);
+    Refuse(Status::kInvalidValue, *denial);
+  }
+  return range;
+}
+
+}  // namespace fakenpu::device

@@ -1,0 +1,55 @@
+// The bytes behind an allocation.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace fakenpu::device {
+
+// What fresh memory holds: not zeros, which would hide a missing copy or memset.
+inline constexpr uint8_t kFreshByte = 0xcd;
+
+class Storage {
+ public:
+  // Bytes that only we can reach. A chunk that holds one value throughout, as a fresh one does, costs no memory.
+  // Refuses the call if the host has no room.
+  explicit Storage(size_t size);
+
+  // Bytes that the program, or another process, reaches too. `keep` owns them, if anything does.
+  Storage(char* data, size_t size, std::shared_ptr<void> keep = nullptr)
+      : data_(data), size_(size), keep_(std::move(keep)) {}
+
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
+
+  size_t size() const { return size_; }
+
+  // The bytes in a row, valid for as long as the storage is.
+  char* Bytes(size_t offset, size_t size);
+
+  // The same, for a caller that will write every one of them.
+  char* BytesToOverwrite(size_t offset, size_t size);
+
+  void Fill(size_t offset, size_t size, uint8_t value);
+
+  // Up to `size` bytes from `offset` that either all have one value, and are not in memory, or are all in memory.
+  struct Run {
+    size_t size;
+    std::optional<uint8_t> value;
+  };
+  Run RunAt(size_t offset, size_t size) const;
+
+ private:
+  char* Materialize(size_t offset, size_t size, bool overwritten);
+
+  char* data_;
+  size_t size_;
+  std::shared_ptr<void> keep_;
+  std::u16string chunks_;  // For each, its one value or kInMemory; a string, since short ones need no allocation.
+};
+
+}  // namespace fakenpu::device

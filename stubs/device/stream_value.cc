@@ -1,0 +1,50 @@
+#include "stubs/device/stream_value.h"
+
+#include <cstring>
+
+#include "stubs/device/machine.h"
+
+namespace fakenpu::device {
+namespace {
+
+// Such values are there to be raced on, so the checks hear only that their memory is in use.
+class ValueWork : public Work {
+ public:
+  ValueWork(Range place, uint64_t value, Comparison holds) : place_(std::move(place)), value_(value), holds_(holds) {}
+
+  void OnQueued(Task& task) const override {
+    if (place_.allocation != nullptr) task.Use(*place_.allocation);
+    // Run late, it could miss a value that is there only for a while.
+    if (holds_ != nullptr) task.stream->machine().scheduler.Hurry(task.point);
+  }
+
+  Progress Run(Task& task) const override {
+    if (holds_ == nullptr) {
+      std::memcpy(place_.Bytes(), &value_, sizeof value_);
+      return {};
+    }
+    uint64_t in_memory = 0;
+    std::memcpy(&in_memory, place_.Bytes(), sizeof in_memory);
+    if (!holds_(in_memory, value_)) return {Progress::State::kAfterAnyTask, {}, "a value that nothing can write"};
+    task.stream->past.Merge(task.stream->machine().scheduler.Everything());
+    return {};
+  }
+
+ private:
+  Range place_;
+  uint64_t value_;
+  Comparison holds_;  // Null for a write.
+};
+
+}  // namespace
+
+void WriteValueLater(Stream& stream, const void* address, uint64_t value) {
+  WaitForValue(stream, address, value, nullptr);
+}
+
+void WaitForValue(Stream& stream, const void* address, uint64_t value, Comparison holds) {
+  stream.Enqueue(
+      std::make_shared<ValueWork>(Resolve(stream.machine(), address, sizeof value, holds == nullptr), value, holds));
+}
+
+}  // namespace fakenpu::device

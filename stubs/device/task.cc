@@ -1,0 +1,27 @@
+#include "stubs/device/task.h"
+
+#include "stubs/device/machine.h"
+
+namespace fakenpu::device {
+
+void Task::Use(Resource& resource) const { stream->machine().Tell(&Watcher::OnUse, resource, *this); }
+
+void Task::Use(const Range& range, bool write) const {
+  if (range.allocation == nullptr) return;
+  Use(*range.allocation);
+  if (!write) stream->machine().Tell(&Watcher::OnQueuedRead, range, *this);
+}
+
+void Task::Touch(const Range& range, bool write) const {
+  if (range.allocation != nullptr && range.allocation->live())
+    stream->machine().Tell(&Watcher::OnAccess, range, write, this);
+}
+
+bool Task::TimeIsUp(scenario::Duration time) {
+  if (!alarm) alarm = stream->machine().scheduler.After(time);
+  if (Clock::now() < *alarm) return false;
+  alarm.reset();
+  return true;
+}
+
+}  // namespace fakenpu::device

@@ -1,0 +1,112 @@
+// Selecting, resetting and waiting for devices.
+
+#include "stubs/rt/rt.h"
+
+namespace fakenpu::model {
+namespace {
+
+rtError_t ResetDevice(int32_t id, bool force) {
+  Device& device = TheMachine().DeviceAt(id);
+  device.Reset(force);
+  return RT_ERROR_NONE;
+}
+
+// The block of registers through which cube and vector cores synchronize.
+struct ControlRegisters {
+  static constexpr uint32_t kSize = 32;
+  uintptr_t address = 0;
+};
+
+}  // namespace
+
+rtError_t rtSetDevice(int32_t devId) {
+  ThisThread().context = TheMachine().DeviceAt(devId).Select().Shared<Context>();
+  return RT_ERROR_NONE;
+}
+rtError_t rtSetDeviceEx(int32_t devId) { return model::rtSetDevice(devId); }
+rtError_t rtsSetDevice(int32_t devId) { return model::rtSetDevice(devId); }
+
+rtError_t rtDeviceReset(int32_t devId) { return ResetDevice(devId, false); }
+rtError_t rtDeviceResetEx(int32_t devId) { return ResetDevice(devId, false); }
+rtError_t rtsResetDevice(int32_t devId) { return ResetDevice(devId, false); }
+rtError_t rtDeviceResetForce(int32_t devId) { return ResetDevice(devId, true); }
+rtError_t rtsDeviceResetForce(int32_t devId) { return ResetDevice(devId, true); }
+
+rtError_t rtGetDevice(int32_t* devId) {
+  Need(devId);
+  // Programs ask this to learn whether they have a context, so it returns rather than throws.
+  const Context* context = PeekAtContext();
+  if (context == nullptr) return ACL_ERROR_RT_CONTEXT_NULL;
+  *devId = static_cast<int32_t>(context->device.user_id);
+  return RT_ERROR_NONE;
+}
+rtError_t rtsGetDevice(int32_t* devId) { return model::rtGetDevice(devId); }
+
+rtError_t rtGetDeviceCount(int32_t* cnt) {
+  Need(cnt);
+  const uint32_t count = TheMachine().ids.visible();
+  Require(count != 0, "there is no device, or ASCEND_RT_VISIBLE_DEVICES names none properly", Status::kNoDevice);
+  *cnt = static_cast<int32_t>(count);
+  return RT_ERROR_NONE;
+}
+rtError_t rtsGetDeviceCount(int32_t* cnt) { return model::rtGetDeviceCount(cnt); }
+
+rtError_t rtSetDefaultDeviceId(int32_t deviceId) {
+  constexpr int32_t kNone = 0xffff;
+  Machine& machine = TheMachine();
+  machine.default_device = deviceId != kNone ? std::optional(machine.DeviceAt(deviceId).user_id) : std::nullopt;
+  return RT_ERROR_NONE;
+}
+rtError_t rtsSetDefaultDeviceId(int32_t deviceId) { return model::rtSetDefaultDeviceId(deviceId); }
+
+rtError_t rtDeviceSynchronizeWithTimeout(int32_t timeout) {
+  const Milliseconds limit = CheckedTimeout(timeout);
+  CurrentContext().Synchronize(limit);
+  return RT_ERROR_NONE;
+}
+rtError_t rtDeviceSynchronize() { return model::rtDeviceSynchronizeWithTimeout(-1); }
+rtError_t rtsDeviceSynchronize(int32_t timeout) { return model::rtDeviceSynchronizeWithTimeout(timeout); }
+
+rtError_t rtGetSocVersion(char_t* ver, uint32_t maxLen) {
+  Require(ver != nullptr && maxLen != 0, "there is no buffer for the name");
+  const std::string_view name = ThisThread().machine->soc.name;
+  Require(name.size() < maxLen, "the buffer is too small for the name", Status::kInternal);
+  WriteText(name, ver, maxLen);
+  return RT_ERROR_NONE;
+}
+rtError_t rtsGetSocVersion(char_t* ver, uint32_t maxLen) { return model::rtGetSocVersion(ver, maxLen); }
+
+rtError_t rtGetRunMode(rtRunMode* runMode) {
+  Need(runMode) = RT_RUN_MODE_ONLINE;
+  return RT_ERROR_NONE;
+}
+rtError_t rtsGetRunMode(rtRunMode* runMode) { return model::rtGetRunMode(runMode); }
+
+rtError_t rtGetC2cCtrlAddr(uint64_t* addr, uint32_t* len) {
+  if (!TheMachine().soc.traits.c2c_control) return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+  Require(addr != nullptr && len != nullptr, "a pointer argument is null");
+  Device& device = CurrentDevice();
+  auto& registers = device.parts.Get<ControlRegisters>();
+  if (registers.address == 0) {
+    Allocation& block =
+        AllocateOnDevice(device, ControlRegisters::kSize, ControlRegisters::kSize, ResourceKind::kRegister);
+    block.runtime_owned = true;
+    registers.address = block.base;
+  }
+  *addr = registers.address;
+  *len = ControlRegisters::kSize;
+  return RT_ERROR_NONE;
+}
+
+rtError_t rtPeekAtLastError(rtLastErrLevel_t level) {
+  Require(level == RT_THREAD_LEVEL || level == RT_CONTEXT_LEVEL, "there is no such level");
+  if (level == RT_CONTEXT_LEVEL) NotModelled("RT_CONTEXT_LEVEL");
+  return ThisThread().last_error;
+}
+
+rtError_t rtGetLastError(rtLastErrLevel_t level) {
+  model::rtPeekAtLastError(level);
+  return std::exchange(ThisThread().last_error, 0);
+}
+
+}  // namespace fakenpu::model

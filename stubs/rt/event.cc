@@ -1,0 +1,163 @@
+// Events.
+#include "stubs/device/event.h"
+
+#include "stubs/rt/rt.h"
+
+namespace fakenpu::model {
+namespace {
+
+constexpr uint64_t kCombinableFlags = RT_EVENT_DDSYNC_NS | RT_EVENT_STREAM_MARK | RT_EVENT_DDSYNC | RT_EVENT_TIME_LINE;
+
+rtError_t CreateEvent(rtEvent_t* handle, uint64_t flags, bool reusable) {
+  Need(handle);
+  const bool alone = reusable ? flags == RT_EVENT_IPC : flags == RT_EVENT_MC2 || flags == RT_EVENT_EXTERNAL;
+  Require(alone || (flags != 0 && (flags & ~kCombinableFlags) == 0), "an event cannot have these flags");
+  Event::Traits traits;
+  traits.reusable = reusable;
+  traits.streams_can_wait = (flags & (RT_EVENT_DDSYNC | RT_EVENT_DDSYNC_NS | RT_EVENT_EXTERNAL | RT_EVENT_IPC)) != 0;
+  traits.wait_may_come_first = !reusable && (flags & (RT_EVENT_DDSYNC_NS | RT_EVENT_EXTERNAL)) != 0;
+  traits.timed = (flags & RT_EVENT_TIME_LINE) != 0;
+  traits.takes_id = traits.wait_may_come_first || flags == RT_EVENT_MC2;
+  *handle = Event::Create(CurrentDevice(), traits, flags).handle();
+  return RT_ERROR_NONE;
+}
+
+Event& HostEvent(rtEvent_t handle) {
+  auto& event = Get<Event>(handle);
+  Require(event.flags != RT_EVENT_MC2, "the event is for the device's use only");
+  return event;
+}
+
+// The older calls are not for events that need no reset.
+Event& ResettableEvent(rtEvent_t handle) {
+  auto& event = Get<Event>(handle);
+  Require(!event.traits.reusable, "this call is not for events that need no reset", Status::kNotSupported);
+  return event;
+}
+
+}  // namespace
+
+rtError_t rtEventCreate(rtEvent_t* evt) { return CreateEvent(evt, RT_EVENT_DEFAULT, false); }
+rtError_t rtEventCreateWithFlag(rtEvent_t* evt, uint32_t flag) { return CreateEvent(evt, flag, false); }
+rtError_t rtEventCreateExWithFlag(rtEvent_t* evt, uint32_t flag) { return CreateEvent(evt, flag, true); }
+rtError_t rtsEventCreate(rtEvent_t* evt, uint64_t flag) {
+  return CreateEvent(evt, flag == RT_EVENT_FLAG_DEFAULT ? RT_EVENT_DEFAULT : flag, false);
+}
+rtError_t rtsEventCreateEx(rtEvent_t* evt, uint64_t flag) {
+  return CreateEvent(evt, flag == RT_EVENT_FLAG_DEFAULT ? RT_EVENT_DEFAULT : flag, true);
+}
+
+rtError_t rtEventDestroy(rtEvent_t evt) {
+  Release(Get<Event>(evt));
+  return RT_ERROR_NONE;
+}
+rtError_t rtsEventDestroy(rtEvent_t evt) { return model::rtEventDestroy(evt); }
+
+rtError_t rtEventRecord(rtEvent_t evt, rtStream_t stm) {
+  Event& event = HostEvent(evt);
+  event.Record(OwnStream(stm));
+  return RT_ERROR_NONE;
+}
+rtError_t rtsEventRecord(rtEvent_t evt, rtStream_t stm) { return model::rtEventRecord(evt, stm); }
+
+rtError_t rtEventReset(rtEvent_t evt, rtStream_t stm) {
+  Event& event = HostEvent(evt);
+  event.Reset(OwnStream(stm));
+  return RT_ERROR_NONE;
+}
+rtError_t rtsEventReset(rtEvent_t evt, rtStream_t stm) { return model::rtEventReset(evt, stm); }
+
+rtError_t rtStreamWaitEventWithTimeout(rtStream_t stm, rtEvent_t evt, uint32_t timeout) {
+  Event& event = HostEvent(evt);
+  if (!event.traits.streams_can_wait) return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+  event.MakeWait(OwnStream(stm),
+                 timeout != UINT32_MAX ? SecondsOrNone(timeout) : event.device.machine.parts.Get<WaitLimit>().time);
+  return RT_ERROR_NONE;
+}
+rtError_t rtStreamWaitEvent(rtStream_t stm, rtEvent_t evt) {
+  return model::rtStreamWaitEventWithTimeout(stm, evt, UINT32_MAX);
+}
+rtError_t rtsEventWait(rtStream_t stream, rtEvent_t evt, uint32_t timeout) {
+  return model::rtStreamWaitEventWithTimeout(stream, evt, timeout);
+}
+
+rtError_t rtSetOpWaitTimeOut(uint32_t timeout) {
+  TheMachine().parts.Get<WaitLimit>().time = SecondsOrNone(timeout);
+  return RT_ERROR_NONE;
+}
+rtError_t rtsSetOpWaitTimeOut(uint32_t timeout) { return model::rtSetOpWaitTimeOut(timeout); }
+
+rtError_t rtEventSynchronizeWithTimeout(rtEvent_t evt, int32_t timeout) {
+  Event& event = HostEvent(evt);
+  event.Synchronize(CheckedTimeout(timeout));
+  return RT_ERROR_NONE;
+}
+rtError_t rtEventSynchronize(rtEvent_t evt) { return model::rtEventSynchronizeWithTimeout(evt, -1); }
+rtError_t rtsEventSynchronize(rtEvent_t evt, int32_t timeout) {
+  return model::rtEventSynchronizeWithTimeout(evt, timeout);
+}
+
+rtError_t rtEventQuery(rtEvent_t evt) {
+  return ResettableEvent(evt).Query() ? RT_ERROR_NONE : ACL_ERROR_RT_EVENT_NOT_COMPLETE;
+}
+
+rtError_t rtEventQueryStatus(rtEvent_t evt, rtEventStatus_t* status) {
+  auto& event = Get<Event>(evt);
+  Need(status);
+  *status = (event.recorded() ? event.Query() : event.traits.reusable) ? RT_EVENT_RECORDED : RT_EVENT_INIT;
+  return RT_ERROR_NONE;
+}
+
+rtError_t rtsEventQueryStatus(rtEvent_t evt, rtEventRecordStatus* status) {
+  Need(status);
+  rtEventStatus_t recorded = RT_EVENT_INIT;
+  Check(model::rtEventQueryStatus(evt, &recorded));
+  *status = recorded == RT_EVENT_RECORDED ? RT_EVENT_STATUS_RECORDED : RT_EVENT_STATUS_NOT_RECORDED;
+  return RT_ERROR_NONE;
+}
+
+rtError_t rtEventQueryWaitStatus(rtEvent_t evt, rtEventWaitStatus_t* status) {
+  Event& event = ResettableEvent(evt);
+  Need(status);
+  *status = event.QueryWaits() ? EVENT_STATUS_COMPLETE : EVENT_STATUS_NOT_READY;
+  return RT_ERROR_NONE;
+}
+
+rtError_t rtEventElapsedTime(float32_t* timeInterval, rtEvent_t startEvent, rtEvent_t endEvent) {
+  const auto& start = Get<Event>(startEvent);
+  const auto& end = Get<Event>(endEvent);
+  Need(timeInterval);
+  Require(start.recorded() && end.recorded(), "an event has never been recorded", Status::kInternal);
+  *timeInterval = std::chrono::duration<float, std::milli>(end.Time() - start.Time()).count();
+  return RT_ERROR_NONE;
+}
+rtError_t rtsEventElapsedTime(float32_t* timeInterval, rtEvent_t startEvent, rtEvent_t endEvent) {
+  return model::rtEventElapsedTime(timeInterval, startEvent, endEvent);
+}
+
+rtError_t rtEventGetTimeStamp(uint64_t* timeStamp, rtEvent_t evt) {
+  const auto& event = Get<Event>(evt);
+  Need(timeStamp);
+  *timeStamp = std::chrono::duration_cast<std::chrono::microseconds>(event.Time().time_since_epoch()).count();
+  return RT_ERROR_NONE;
+}
+rtError_t rtsEventGetTimeStamp(uint64_t* timeStamp, rtEvent_t evt) {
+  return model::rtEventGetTimeStamp(timeStamp, evt);
+}
+
+rtError_t rtGetEventID(rtEvent_t evt, uint32_t* evtId) {
+  auto& event = Get<Event>(evt);
+  Need(evtId);
+  *evtId = event.Id();
+  return RT_ERROR_NONE;
+}
+rtError_t rtsEventGetId(rtEvent_t evt, uint32_t* evtId) { return model::rtGetEventID(evt, evtId); }
+
+rtError_t rtGetAvailEventNum(uint32_t* eventCount) {
+  Need(eventCount);
+  *eventCount = CurrentDevice().event_ids.available();
+  return RT_ERROR_NONE;
+}
+rtError_t rtsEventGetAvailNum(uint32_t* eventCount) { return model::rtGetAvailEventNum(eventCount); }
+
+}  // namespace fakenpu::model
