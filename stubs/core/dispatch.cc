@@ -140,10 +140,8 @@ class CallScope {
 };
 
 }  // namespace
-}  // namespace fakenpu
 
-fakenpu::Word fakenpu_call(uint32_t function, const fakenpu::Word* arguments) {
-  using namespace fakenpu;
+extern "C" [[gnu::visibility("default")]] Word fakenpu_call(uint32_t function, const Word* arguments) {
   Thread& thread = ThreadForCall();
   Call call{function, thread.functions[function], arguments, thread, __builtin_frame_address(0)};
   const CallScope scope(call);
@@ -152,3 +150,5 @@ fakenpu::Word fakenpu_call(uint32_t function, const fakenpu::Word* arguments) {
   recorder.Finish(result);
   return result;
 }
+
+}  // namespace fakenpu
