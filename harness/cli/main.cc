@@ -1,0 +1,184 @@
+#include <fcntl.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+
+#include "harness/cli/commands.h"
+#include "harness/launch/command.h"
+#include "scenarios/text.h"
+#include "stubs/core/descriptor.h"
+#include "stubs/core/process.h"
+
+namespace fakenpu::cli {
+namespace {
+
+constexpr const char* kScenarioHelp = "A file, the name of a shipped scenario, or JSON text";
+
+constexpr const char* kRunFooter = R"(The command follows "--":
+  fakenpu run -s out-of-memory --trace calls.jsonl -- ./my_test --its-option
+
+In a FILE, %p stands for this run's pid and %% for a percent sign.
+
+Exit status:
+  0         the command ended as expected, and the verdict is clean
+  its own   the command failed unexpectedly (128 + the signal, if one killed it)
+  123       an unmet expectation, a rule that never fired, or a finding at error level
+  124       time-out
+  125       bad usage or a bad scenario; the command was not started
+  126, 127  the command cannot be run, or was not found)";
+
+// Each command's options, and what it does with them once all have been read.
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.require_subcommand(0, 1);
+    app_.footer("\"fakenpu COMMAND --help\" describes a command.");
+    AddRun();
+    AddCheck();
+    AddTrace();
+    AddList();
+    AddEnv();
+  }
+
+  int Execute(std::vector<std::string> words) {
+    if (!words.empty() && words[0] == "run") {
+      // The parser would take some of a command's words, such as "[a,b]", for syntax of its own.
+      const auto mark = std::find(words.begin(), words.end(), "--");
+      if (mark != words.end()) run_.command.assign(mark + 1, words.end());
+      words.erase(mark, words.end());
+    }
+    CheckCommandName(words);
+    std::reverse(words.begin(), words.end());
+    try {
+      app_.parse(words);
+    } catch (const CLI::Success& help) {
+      return app_.exit(help);
+    } catch (const CLI::ParseError& error) {
+      const std::vector<CLI::App*> given = app_.get_subcommands();
+      const std::string name = given.empty() ? "" : given[0]->get_name() + " ";
+      const bool lacks_mark = name == "run " && run_.command.empty();
+      throw std::runtime_error(error.what() + std::string(lacks_mark ? "; the command must follow \"--\"" : "") +
+                               "\n  see \"fakenpu " + name + "--help\"");
+    }
+    if (app_.get_subcommands().empty()) std::fputs(app_.help().c_str(), stderr);
+    return status_;
+  }
+
+ private:
+  void CheckCommandName(const std::vector<std::string>& words) {
+    if (words.empty() || words[0][0] == '-') return;
+    std::vector<std::string_view> names;
+    for (const CLI::App* command : app_.get_subcommands({})) names.emplace_back(command->get_name());
+    if (std::count(names.begin(), names.end(), words[0]) == 0) {
+      throw std::runtime_error(scenario::UnknownName("command", words[0], names));
+    }
+  }
+
+  static void AddScenarios(CLI::App& command, std::vector<std::string>& scenarios) {
+    command.add_option("-s,--scenario", scenarios, kScenarioHelp + std::string("; a later one lies over an earlier"))
+        ->type_name("SCENARIO")
+        ->allow_extra_args(false);
+  }
+
+  // Unlike add_option, tells an empty value from none.
+  static void AddText(CLI::App& command, const char* name, const char* type, std::optional<std::string>& value,
+                      const char* help) {
+    const auto keep = [&value](const std::string& text) { value = text; };
+    command.add_option_function<std::string>(name, keep, help)->type_name(type);
+  }
+
+  void AddRun() {
+    CLI::App& run = *app_.add_subcommand("run", "Run a command on the fake libraries, and judge it");
+    AddScenarios(run, run_.scenarios);
+    AddText(run, "--trace", "FILE", run_.trace, "Write every call, as JSON Lines");
+    AddText(run, "--report", "FILE", run_.report, "Write the verdict, as JSON");
+    AddText(run, "--timeout", "SECONDS", run_.timeout, "End every process after this long; or with a unit: 500ms");
+    AddText(run, "--seed", "N", run_.seed, "Replace the scenario's seed");
+    run.footer(kRunFooter);
+    run.callback([this] { status_ = RunCommand(run_); });
+  }
+
+  void AddCheck() {
+    CLI::App& check = *app_.add_subcommand("check", "Check scenarios, each by itself, without running anything");
+    check.add_option("SCENARIO", scenarios_, kScenarioHelp)->required()->type_name("");
+    check.footer("Exits with 125 if any is bad.");
+    check.callback([this] { status_ = CheckScenarios(scenarios_); });
+  }
+
+  void AddTrace() {
+    CLI::App& trace = *app_.add_subcommand("trace", "Print the calls in a file that \"run --trace\" wrote");
+    trace.add_option("FILE", trace_.file, "The trace, or - for stdin")->required()->type_name("");
+    trace.add_option("--call", trace_.calls, "Only these functions; may be repeated")
+        ->type_name("GLOB")
+        ->allow_extra_args(false);
+    trace.add_option("--pid", trace_.pid, "Only this process");
+    trace.add_option("--tid", trace_.tid, "Only this thread");
+    trace.add_flag("--failed", trace_.failed, "Only calls that returned a failure, or never returned");
+    trace.add_flag("--injected", trace_.injected, "Only calls that a rule decided");
+    trace.add_flag("--json", trace_.json, "Print a trace file again, for other tools");
+    trace.footer("A call is printed if it passes every filter given.");
+    trace.callback([this] { status_ = ShowTrace(trace_); });
+  }
+
+  void AddList() {
+    CLI::App& list = *app_.add_subcommand("list", "List functions, codes or shipped scenarios");
+    list.require_subcommand(1);
+    CLI::App& functions = *list.add_subcommand("functions", "With their parameters, and whether they are modelled");
+    functions.add_option("GLOB", glob_, "Only those with such a name")->type_name("");
+    functions.add_flag("--markdown", markdown_, "Print a page with a table for each header");
+    functions.callback([this] { status_ = ListFunctions(glob_, markdown_); });
+    CLI::App& codes = *list.add_subcommand("codes", "The status codes that a rule can return by name");
+    codes.add_option("GLOB", glob_, "Only those with such a name or number")->type_name("");
+    codes.callback([this] { status_ = ListCodes(glob_); });
+    list.add_subcommand("scenarios", "The shipped machines and faults")->callback([this] {
+      status_ = ListScenarios();
+    });
+  }
+
+  void AddEnv() {
+    CLI::App& env = *app_.add_subcommand("env", "Print shell lines that point a build at this toolkit");
+    AddScenarios(env, scenarios_);
+    env.footer("Use it as: eval \"$(fakenpu env)\"\nA scenario only chooses SOC_VERSION. Nothing is preloaded.");
+    env.callback([this] { status_ = PrintEnvironment(scenarios_); });
+  }
+
+  CLI::App app_{"Runs Ascend (CANN) host code with no NPU, injects faults and reports misuse.", "fakenpu"};
+  int status_ = kBadUsage;
+  RunOptions run_;
+  TraceOptions trace_;
+  std::vector<std::string> scenarios_;
+  std::string glob_ = "*";
+  bool markdown_ = false;
+};
+
+// A file of ours must not get the number of a closed stream. The command still finds it closed.
+void ReserveClosedStreams() {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/", O_PATH | O_CLOEXEC);
+  }
+}
+
+int Main(std::string_view program, std::vector<std::string> words) {
+  ReserveClosedStreams();
+  const bool is_smi = program.substr(program.rfind('/') + 1) == "npu-smi";
+  const int status = is_smi ? NpuSmi(words) : CommandLine().Execute(std::move(words));
+  CheckSystem(std::fflush(stdout), "cannot write to stdout");
+  return status;
+}
+
+}  // namespace
+
+void Say(const std::string& message) { WriteAll(STDERR_FILENO, "fakenpu: " + message + "\n"); }
+
+}  // namespace fakenpu::cli
+
+int main(int argc, char** argv) try {
+  return fakenpu::cli::Main(argv[0], {argv + 1, argv + argc});
+} catch (const fakenpu::harness::StartError& error) {
+  fakenpu::cli::Say(error.what());
+  return error.status();
+} catch (const std::exception& error) {
+  fakenpu::cli::Say(error.what());
+  return fakenpu::kBadUsage;
+}

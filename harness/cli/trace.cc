@@ -1,0 +1,58 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "harness/cli/commands.h"
+#include "harness/cli/trace_reader.h"
+#include "scenarios/text.h"
+#include "stubs/core/apis.h"
+#include "stubs/core/describe.h"
+
+namespace fakenpu::cli {
+namespace {
+
+// The function, if the call returned a status.
+const catalog::Function* StatusGiver(const TracedCall& call) {
+  if (!call.number || IsGlob(call.name)) return nullptr;
+  const std::vector<uint32_t> ids = FunctionsMatching(call.name);
+  return ids.empty() || Functions()[ids[0]].convention == nullptr ? nullptr : &Functions()[ids[0]];
+}
+
+bool Failed(const TracedCall& call) {
+  const catalog::Function* function = StatusGiver(call);
+  return !call.finished || (function != nullptr && IsFailure(*function, *call.number));
+}
+
+bool IsWanted(const TracedCall& call, const TraceOptions& options) {
+  const auto matches = [&](const std::string& glob) { return GlobMatches(glob, call.name.c_str()); };
+  return (options.calls.empty() || std::any_of(options.calls.begin(), options.calls.end(), matches)) &&
+         options.pid.value_or(call.pid) == call.pid && options.tid.value_or(call.tid) == call.tid &&
+         (!options.injected || call.injected) && (!options.failed || Failed(call));
+}
+
+std::string Describe(const TracedCall& call) {
+  std::string text = fmt::format("{}/{}  {}({})", call.pid, call.tid, call.name, call.inputs);
+  if (!call.finished) return text + "  <- never returned";
+  const catalog::Function* function = StatusGiver(call);
+  text += " = " + (function != nullptr ? DescribeStatus(*function, *call.number) : call.result);
+  if (!call.outputs.empty()) text += " -> " + call.outputs;
+  return call.injected ? text + "  [injected]" : text;
+}
+
+}  // namespace
+
+int ShowTrace(const TraceOptions& options) {
+  for (const std::string& glob : options.calls) {
+    if (!FunctionsMatching(glob).empty()) continue;
+    throw std::runtime_error("--call: " + scenario::UnknownName("function", glob, FunctionNames()));
+  }
+  TraceReader reader(options.file);
+  if (options.json) fmt::print("{}\n", reader.line());
+  while (const std::optional<TracedCall> call = reader.Next()) {
+    if (IsWanted(*call, options)) fmt::print("{}\n", options.json ? reader.line() : Describe(*call));
+  }
+  return 0;
+}
+
+}  // namespace fakenpu::cli

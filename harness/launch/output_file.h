@@ -1,0 +1,46 @@
+// A file that a run will write. It is opened early, so that a bad path is refused before the run, and changed late.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "stubs/core/descriptor.h"
+
+namespace fakenpu::harness {
+
+class OutputFile {
+ public:
+  // `what` is for messages, such as "the trace". All members throw std::system_error.
+  OutputFile(std::string what, std::string path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  // Before Begin, leaves things as they were found.
+  ~OutputFile();
+
+  // Whether writing this would destroy the file at `path`.
+  bool WouldOverwrite(const std::string& path) const;
+
+  // Empties the file. Returns a seekable descriptor to write to: the file's own, or a spool for a pipe or a terminal.
+  const Descriptor& Begin();
+
+  // Passes on what was spooled.
+  void Finish();
+
+  // Begin, write and Finish.
+  void Write(std::string_view text);
+
+  const std::string& path() const { return path_; }
+
+  // "cannot write the trace to PATH".
+  std::string Problem() const { return "cannot write " + what_ + " to " + path_; }
+
+ private:
+  std::string what_;
+  std::string path_;
+  Descriptor file_;
+  Descriptor spool_;
+  bool remove_ = false;
+};
+
+}  // namespace fakenpu::harness

@@ -1,0 +1,131 @@
+// An LD_AUDIT module. A preload does not stop a program that names a real CANN library by its full path; this gives it
+// ours instead, and ends a process that is about to run one for which we have no replacement.
+#include <fcntl.h>
+#include <link.h>
+
+#include "harness/loader/freestanding.h"
+#include "harness/loader/static_tls.h"
+#include "harness/loader/variables.h"
+
+namespace fakenpu::loader {
+namespace {
+
+// Those that reach the driver, or the real runtime's insides.
+constexpr const char* kRealLibraries =
+    "libascend_hal.so:libdrvdsmi_host.so:libdcmi.so:libtsdclient.so:libra.so:libhccl.so:libhcomm.so:libhccl_plf.so:"
+    "libopapi.so:libnnopbase.so:libacl_mdl.so:libacl_op_compiler.so:libacl_op_executor.so:libacl_dvpp.so:"
+    "libge_compiler.so:libge_runner.so:libge_executor.so:libruntime_common.so:libruntime_v100.so:libruntime_v200.so:"
+    "libruntime_v201.so:libprofimpl.so";
+
+constexpr int kVerdictFailed = 123;
+
+// Copies, since programs write over their environment. The loader's lock guards all of this.
+Text folder;
+Text replaced;
+Text refusals;
+Text allowed;
+Text answer;
+char** start_arguments = nullptr;  // Null once the program runs.
+char** start_environment = nullptr;
+
+[[gnu::constructor]] void Start(int /*count*/, char** arguments, char** environment) {
+  folder.Append(ValueOf(kFolderVariable, environment));
+  replaced.Append(ValueOf(kReplacedVariable, environment));
+  refusals.Append(ValueOf(kRefusalsVariable, environment));
+  allowed.Append(ValueOf(kAllowVariable, environment));
+  start_arguments = arguments;
+  start_environment = environment;
+}
+
+const char* BaseName(const char* path) {
+  const char* name = path;
+  for (; *path != '\0'; ++path) {
+    if (*path == '/') name = path + 1;
+  }
+  return name;
+}
+
+// The entry of the list that names the file, with or without a version such as ".1"; or null.
+const char* Find(const char* list, const char* path) {
+  const char* name = BaseName(path);
+  while (*list != '\0') {
+    const char* entry = list;
+    const char* rest = name;
+    for (; *list != ':' && *list != '\0'; ++list) rest = rest != nullptr && *rest == *list ? rest + 1 : nullptr;
+    if (rest != nullptr && (rest[0] == '\0' || (rest[0] == '.' && rest[1] >= '0' && rest[1] <= '9'))) return entry;
+    if (*list == ':') ++list;
+  }
+  return nullptr;
+}
+
+// 0 if there is none.
+ElfW(Addr) DynamicEntry(const link_map& library, ElfW(Sxword) tag) {
+  for (const ElfW(Dyn)* entry = library.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == tag) return entry->d_un.d_val;
+  }
+  return 0;
+}
+
+// Whatever the file is called.
+const char* OwnName(const link_map& library) {
+  const ElfW(Addr) offset = DynamicEntry(library, DT_SONAME);
+  if (offset == 0) return library.l_name;
+  // The loader has made the address absolute, unless the section is read-only.
+  const ElfW(Addr) strings = DynamicEntry(library, DT_STRTAB);
+  return reinterpret_cast<const char*>((strings < library.l_addr ? library.l_addr : 0) + strings + offset);
+}
+
+bool IsReal(const link_map& library) {
+  const char* rest = After(folder.get(), library.l_name);
+  if (rest != nullptr && rest + 1 == BaseName(library.l_name)) return false;
+  const char* name = OwnName(library);
+  return (Find(replaced.get(), name) != nullptr || Find(kRealLibraries, name) != nullptr) &&
+         Find(allowed.get(), name) == nullptr && Find(allowed.get(), library.l_name) == nullptr;
+}
+
+void Refuse(const char* path) {
+  const int64_t file = SystemCall(SYS_openat, AT_FDCWD, refusals.get(), O_WRONLY | O_APPEND);
+  if (file >= 0) {
+    answer.Clear().Append(path);
+    SystemCall(SYS_write, file, answer.get(), static_cast<int64_t>(answer.size() + 1));
+  } else {
+    answer.Clear().Append("fakenpu: refused to load the real CANN library ").Append(path).Append("\n");
+    SystemCall(SYS_write, 2, answer.get(), static_cast<int64_t>(answer.size()));
+  }
+  SystemCall(SYS_exit_group, kVerdictFailed);
+}
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+// 0 has the loader drop the module.
+unsigned la_version(unsigned /*version*/) { return folder.size() != 0 ? 1 : 0; }
+
+// The loader knows a file that it has already mapped, so this gives the preloaded instance.
+char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned flag) {
+  if (const char* entry = flag == LA_SER_ORIG ? Find(replaced.get(), name) : nullptr) {
+    name = answer.Clear().Append(folder.get()).Append("/").Append(entry, ':').get();
+  }
+  return const_cast<char*>(name);
+}
+
+// The library is mapped, but none of its code has run.
+unsigned la_objopen(link_map* library, Lmid_t /*space*/, uintptr_t* /*cookie*/) {
+  if (*library->l_name == '\0') return 0;
+  if (IsReal(*library)) Refuse(library->l_name);
+  if (start_arguments != nullptr && (DynamicEntry(*library, DT_FLAGS) & DF_STATIC_TLS) != 0) {
+    MakeRoomForStaticTls(*library, start_arguments, start_environment);
+  }
+  return 0;
+}
+
+void la_activity(uintptr_t* /*cookie*/, unsigned flag) {
+  if (flag == LA_ACT_CONSISTENT) start_arguments = nullptr;
+}
+
+}  // extern "C"
+#pragma GCC visibility pop
+
+}  // namespace fakenpu::loader

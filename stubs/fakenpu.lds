@@ -1,0 +1,4 @@
+{
+  global: fakenpu_*;
+  local: *;
+};

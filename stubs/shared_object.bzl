@@ -1,0 +1,25 @@
+"""Links a library for a toolkit's lib64/."""
+
+def shared_object(name, deps = [], needs = [], exports = "facade.lds", linkopts = []):
+    """A shared object that is never unloaded, and finds the others in its own folder.
+
+    Args:
+      name: The file's name and its SONAME.
+      deps: What it holds.
+      needs: Other shared objects, for DT_NEEDED.
+      exports: A version script.
+      linkopts: More for the linker.
+    """
+    native.cc_binary(
+        name = name,
+        additional_linker_inputs = needs + [exports],
+        linkopts = [
+            "-Wl,-soname," + name,
+            "-Wl,--enable-new-dtags,-rpath,$$ORIGIN",
+            "-Wl,-z,nodelete,-z,defs,-Bsymbolic,--gc-sections",
+            "-Wl,--version-script=$(location {})".format(exports),
+            "-Wl,--no-as-needed",
+        ] + ["$(location {})".format(other) for other in needs] + ["-Wl,--as-needed"] + linkopts,
+        linkshared = True,
+        deps = deps,
+    )
