@@ -23,6 +23,8 @@ std::vector<uint32_t> Resolve(const scenario::Name& name) {
   throw Error(name.place, scenario::UnknownName("function", name.text, FunctionNames()));
 }
 
+bool NeedsModel(const scenario::Rule& rule) { return rule.task || rule.corrupt || rule.model == true; }
+
 void BindAction(uint32_t id, Watch& watch) {
   const catalog::Function& function = Functions()[id];
   const scenario::Rule& rule = *watch.rule;
@@ -32,8 +34,7 @@ void BindAction(uint32_t id, Watch& watch) {
     watch.task_code = static_cast<int64_t>(ResultWord(function, *rule.task->code));
     if (!IsFailure(function, watch.task_code)) throw Error(rule.task->code->place, "a task cannot fail with this");
   }
-  const bool needs_model = rule.task || rule.corrupt || rule.model == true;
-  if (needs_model && HandlerOf(id) == nullptr) {
+  if (NeedsModel(rule) && HandlerOf(id) == nullptr) {
     throw Error(rule.place, fmt::format("this rule needs the model to run, and {} is not modelled", function.name));
   }
   const auto fails = [&](Word result) { return IsFailure(function, result); };
@@ -96,6 +97,7 @@ void Script::AddSelector(const Watch& model) {
     functions.push_back(id);
   };
   std::vector<bool> bound(Functions().size);
+  std::optional<Error> unmodelled;
   for (const scenario::Name& name : selector.calls) {
     const std::vector<uint32_t> ids = Resolve(name);
     // Of a glob's functions, or a name's overloads, a rule takes those that it fits; a code fits only a status.
@@ -115,8 +117,14 @@ void Script::AddSelector(const Watch& model) {
         if (!misfit) misfit = error;
       }
     }
-    if (!fitted && misfit) throw Error(*misfit);
+    if (fitted || !misfit) continue;
+    // Beside other names, a glob may find nothing that is modelled: a call of such a function is a finding anyway.
+    const bool lacks_models = IsGlob(name.text) && model.rule != nullptr && NeedsModel(*model.rule) &&
+                              std::none_of(ids.begin(), ids.end(), HandlerOf);
+    if (!lacks_models) throw Error(*misfit);
+    unmodelled = misfit;
   }
+  if (functions.empty() && unmodelled) throw Error(*unmodelled);
   for (const scenario::Name& name : selector.after) {
     Watch watch;
     watch.role = Watch::Role::kAfter;
