@@ -8,13 +8,14 @@
 #include "stubs/checks/checks.h"
 #include "stubs/core/call.h"
 #include "stubs/core/describe.h"
+#include "stubs/core/layer.h"
 #include "stubs/device/address_space.h"
 #include "stubs/device/machine.h"
 #include "stubs/rt/error_state.h"
 
 namespace fakenpu {
 
-using namespace device;
+using namespace device;  // NOLINT(google-build-using-namespace): handlers are written in its terms.
 
 namespace {
 
@@ -54,8 +55,8 @@ Device* DeviceAbout(const Call& call) {
 
 }  // namespace
 
-std::shared_ptr<Machine> device::BuildMachine(const scenario::Scenario& scenario) {
-  auto machine = std::make_shared<Machine>(scenario, SocOf(scenario));
+std::shared_ptr<Machine> device::BuildMachine(Layer& layer) {
+  auto machine = std::make_shared<Machine>(layer, SocOf(layer.script().scenario()));
   checks::AddAll(*machine);
   return machine;
 }
@@ -110,6 +111,8 @@ bool ReportHostAccess(uintptr_t address, const Stack& stack) {
   if (!held) UnlockModel(thread);
   return true;
 }
+
+void OnFork(State& machine) { static_cast<Machine&>(machine).commons(); }
 
 void OnForkedChild(State& machine) { static_cast<Machine&>(machine).OnFork(); }
 

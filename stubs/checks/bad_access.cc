@@ -4,10 +4,8 @@
 #include "stubs/checks/checks.h"
 #include "stubs/device/worker.h"
 
-namespace fakenpu::checks {
+namespace fakenpu::device::checks {
 namespace {
-
-using namespace device;
 
 class BadAccessCheck : public Watcher {
   void OnBadRange(const Range& range, std::string_view denial) override {
@@ -39,4 +37,4 @@ class BadAccessCheck : public Watcher {
 
 Check BadAccess() { return std::make_unique<BadAccessCheck>(); }
 
-}  // namespace fakenpu::checks
+}  // namespace fakenpu::device::checks

@@ -3,10 +3,8 @@
 
 #include "stubs/checks/checks.h"
 
-namespace fakenpu::checks {
+namespace fakenpu::device::checks {
 namespace {
-
-using namespace device;
 
 class BadFreeCheck : public Watcher {
   void OnBadFree(uintptr_t address, const Allocation* nearest) override {
@@ -37,4 +35,4 @@ class BadFreeCheck : public Watcher {
 
 Check BadFree() { return std::make_unique<BadFreeCheck>(); }
 
-}  // namespace fakenpu::checks
+}  // namespace fakenpu::device::checks

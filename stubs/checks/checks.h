@@ -5,9 +5,9 @@
 
 #include "stubs/device/machine.h"
 
-namespace fakenpu::checks {
+namespace fakenpu::device::checks {
 
-using Check = std::unique_ptr<device::Watcher>;
+using Check = std::unique_ptr<Watcher>;
 
 Check BadAccess();
 Check BadFree();
@@ -17,11 +17,11 @@ Check InFlight();
 Check Leak();
 Check Lifecycle();
 Check OverwrittenSource();
-Check Race(device::Machine& machine);
+Check Race(Machine& machine);
 Check StaleHandle();
 Check WrongDirection();
 
-inline void AddAll(device::Machine& machine) {
+inline void AddAll(Machine& machine) {
   for (const auto make : {BadAccess, BadFree, Deadlock, HostAccess, InFlight, Leak, Lifecycle, OverwrittenSource,
                           StaleHandle, WrongDirection}) {
     machine.watchers.push_back(make());
@@ -29,4 +29,4 @@ inline void AddAll(device::Machine& machine) {
   machine.watchers.push_back(Race(machine));
 }
 
-}  // namespace fakenpu::checks
+}  // namespace fakenpu::device::checks

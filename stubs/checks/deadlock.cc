@@ -3,10 +3,8 @@
 
 #include "stubs/checks/checks.h"
 
-namespace fakenpu::checks {
+namespace fakenpu::device::checks {
 namespace {
-
-using namespace device;
 
 class DeadlockCheck : public Watcher {
   void OnDeadlock(const Task* blocked, std::string_view waits_for) override {
@@ -24,4 +22,4 @@ class DeadlockCheck : public Watcher {
 
 Check Deadlock() { return std::make_unique<DeadlockCheck>(); }
 
-}  // namespace fakenpu::checks
+}  // namespace fakenpu::device::checks

@@ -3,10 +3,8 @@
 
 #include "stubs/checks/checks.h"
 
-namespace fakenpu::checks {
+namespace fakenpu::device::checks {
 namespace {
-
-using namespace device;
 
 class HostAccessCheck : public Watcher {
   void OnHostFault(uintptr_t address, const Allocation* nearest, const Origin& where) override {
@@ -23,4 +21,4 @@ class HostAccessCheck : public Watcher {
 
 Check HostAccess() { return std::make_unique<HostAccessCheck>(); }
 
-}  // namespace fakenpu::checks
+}  // namespace fakenpu::device::checks

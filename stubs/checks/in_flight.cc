@@ -5,10 +5,8 @@
 
 #include "stubs/checks/checks.h"
 
-namespace fakenpu::checks {
+namespace fakenpu::device::checks {
 namespace {
-
-using namespace device;
 
 // The last task on each stream that uses a resource.
 struct Uses {
@@ -50,4 +48,4 @@ class InFlightCheck : public Watcher {
 
 Check InFlight() { return std::make_unique<InFlightCheck>(); }
 
-}  // namespace fakenpu::checks
+}  // namespace fakenpu::device::checks

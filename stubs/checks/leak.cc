@@ -3,10 +3,8 @@
 
 #include "stubs/checks/checks.h"
 
-namespace fakenpu::checks {
+namespace fakenpu::device::checks {
 namespace {
-
-using namespace device;
 
 class LeakCheck : public Watcher {
   void OnAbandon(const Holdings& holdings, std::string_view reason) override {
@@ -23,4 +21,4 @@ class LeakCheck : public Watcher {
 
 Check Leak() { return std::make_unique<LeakCheck>(); }
 
-}  // namespace fakenpu::checks
+}  // namespace fakenpu::device::checks

@@ -3,10 +3,8 @@
 
 #include "stubs/checks/checks.h"
 
-namespace fakenpu::checks {
+namespace fakenpu::device::checks {
 namespace {
-
-using namespace device;
 
 class LifecycleCheck : public Watcher {
   void OnCallAfterFinalize(const Origin& finalized) override {
@@ -25,4 +23,4 @@ class LifecycleCheck : public Watcher {
 
 Check Lifecycle() { return std::make_unique<LifecycleCheck>(); }
 
-}  // namespace fakenpu::checks
+}  // namespace fakenpu::device::checks

@@ -8,10 +8,8 @@
 
 #include "stubs/checks/checks.h"
 
-namespace fakenpu::checks {
+namespace fakenpu::device::checks {
 namespace {
-
-using namespace device;
 
 constexpr size_t kLongestHashedWhole = 4 << 20;
 constexpr size_t kSamples = 1024;
@@ -114,4 +112,4 @@ class OverwrittenSourceCheck : public Watcher {
 
 Check OverwrittenSource() { return std::make_unique<OverwrittenSourceCheck>(); }
 
-}  // namespace fakenpu::checks
+}  // namespace fakenpu::device::checks

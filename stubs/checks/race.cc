@@ -7,10 +7,8 @@
 
 #include "stubs/checks/checks.h"
 
-namespace fakenpu::checks {
+namespace fakenpu::device::checks {
 namespace {
-
-using namespace device;
 
 constexpr size_t kFewestSegmentsSwept = 256;
 constexpr size_t kMostSegments = 65536;
@@ -136,6 +134,6 @@ class RaceCheck : public Watcher {
 
 }  // namespace
 
-Check Race(device::Machine& machine) { return std::make_unique<RaceCheck>(machine); }
+Check Race(Machine& machine) { return std::make_unique<RaceCheck>(machine); }
 
-}  // namespace fakenpu::checks
+}  // namespace fakenpu::device::checks

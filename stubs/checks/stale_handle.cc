@@ -3,10 +3,8 @@
 
 #include "stubs/checks/checks.h"
 
-namespace fakenpu::checks {
+namespace fakenpu::device::checks {
 namespace {
-
-using namespace device;
 
 class StaleHandleCheck : public Watcher {
   void OnBadHandle(Word handle, ResourceKind wanted, const Resource* known) override {
@@ -26,4 +24,4 @@ class StaleHandleCheck : public Watcher {
 
 Check StaleHandle() { return std::make_unique<StaleHandleCheck>(); }
 
-}  // namespace fakenpu::checks
+}  // namespace fakenpu::device::checks

@@ -3,10 +3,8 @@
 
 #include "stubs/checks/checks.h"
 
-namespace fakenpu::checks {
+namespace fakenpu::device::checks {
 namespace {
-
-using namespace device;
 
 const char* WordsFor(Direction direction) {
   constexpr const char* kWords[] = {"host to host", "host to device", "device to host", "device to device"};
@@ -25,4 +23,4 @@ class WrongDirectionCheck : public Watcher {
 
 Check WrongDirection() { return std::make_unique<WrongDirectionCheck>(); }
 
-}  // namespace fakenpu::checks
+}  // namespace fakenpu::device::checks

@@ -49,6 +49,9 @@ bool BreakDevice(const Call& call, Word status, scenario::Cure cure);
 // For a memory fault at `address`: whether it is device memory and, if so, reports it. Runs in a signal handler.
 bool ReportHostAccess(uintptr_t address, const Stack& stack);
 
+// With the model locked, before a fork.
+void OnFork(State& machine);
+
 // With the model locked, for each machine. The child's other threads are gone.
 void OnForkedChild(State& machine);
 

@@ -30,6 +30,7 @@ class Descriptor {
   }
 
   int get() const { return number_; }
+  int Release() { return std::exchange(number_, -1); }
 
   // By which other processes open the file while this one lives, even if they have closed all that they inherited.
   std::string PathForOthers() const { return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(number_); }

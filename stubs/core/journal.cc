@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "stubs/core/apis.h"
-#include "stubs/core/descriptor.h"
+#include "stubs/core/commons.h"
 
 namespace fakenpu {
 namespace {
@@ -26,6 +26,7 @@ constexpr uint64_t kSignature = 0x66616b656e707501 + sizeof(ThreadSlot);
 struct alignas(kPage) Journal::Header {
   uint64_t signature;
   pid_t owner;
+  std::array<char, 64> machine_path;
   uint64_t tallies;
   uint64_t sources;
   std::atomic<uint32_t> slots_used;
@@ -52,6 +53,9 @@ Journal::Journal(const std::vector<scenario::Source>& sources, size_t tallies, i
   header().tallies = tallies;
   header().sources = sources.size();
   text.copy(header().text(), text.size());
+  if (descriptor < 0) return;
+  machine_file_ = Commons::CreateFile();
+  SetMachinePath(machine_file_.PathForOthers());
 }
 
 Journal::Journal(const char* path) {
@@ -83,6 +87,13 @@ std::vector<scenario::Source> Journal::Sources() const {
 Ledger Journal::ledger() const { return {header().ledger(), header().tallies}; }
 
 TraceBuffer& Journal::trace() const { return header().trace; }
+
+void Journal::SetMachinePath(const std::string& path) const {
+  header().machine_path = {};
+  path.copy(header().machine_path.data(), header().machine_path.size() - 1);
+}
+
+const char* Journal::machine_path() const { return header().machine_path.data(); }
 
 pid_t Journal::owner() const { return header().owner; }
 

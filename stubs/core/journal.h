@@ -13,6 +13,7 @@
 #include "scenarios/scenario.h"
 #include "stubs/catalog/api.h"
 #include "stubs/catalog/word.h"
+#include "stubs/core/descriptor.h"
 #include "stubs/core/ledger.h"
 #include "stubs/core/mapping.h"
 #include "stubs/core/trace_buffer.h"
@@ -58,6 +59,10 @@ class Journal {
   Ledger ledger() const;
   TraceBuffer& trace() const;
 
+  // The path by which the run's processes reach the machine that they share (see commons.h).
+  void SetMachinePath(const std::string& path) const;
+  const char* machine_path() const;
+
   // The process that made the journal.
   pid_t owner() const;
 
@@ -82,6 +87,7 @@ class Journal {
   Header& header() const;
 
   Mapping memory_;
+  Descriptor machine_file_;
 };
 
 }  // namespace fakenpu

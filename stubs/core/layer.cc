@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "stubs/core/apis.h"
+#include "stubs/core/commons.h"
 #include "stubs/core/describe.h"
 #include "stubs/core/model_lock.h"
 #include "stubs/core/process.h"
@@ -44,6 +45,16 @@ Layer::Layer(std::unique_ptr<const Script> script, int sharing, std::shared_ptr<
       below_(std::move(below)),
       machine_layer_(machine == Machine::kFresh ? this : &below_->MachineLayer()) {
   Restart();
+}
+
+const std::string& Layer::CommonsPath() {
+  if (!HasCommons()) UseCommons(Commons::CreateFile());
+  return commons_path_;
+}
+
+void Layer::UseCommons(Descriptor file) {
+  commons_file_ = std::move(file);
+  commons_path_ = "/proc/self/fd/" + std::to_string(commons_file_.get());
 }
 
 void Layer::Restart() {

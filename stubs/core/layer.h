@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "stubs/core/call.h"
+#include "stubs/core/descriptor.h"
 #include "stubs/core/ledger.h"
 #include "stubs/core/mapping.h"
 #include "stubs/core/script.h"
@@ -36,6 +37,13 @@ class Layer {
 
   // Null until first used. Guarded by the model's lock.
   std::shared_ptr<backend::State>& machine() { return machine_; }
+
+  // The file that processes share for that machine (see commons.h). A layer makes its own at the first need, unless it
+  // has been given one. Guarded by the model's lock.
+  bool HasCommons() const { return !commons_path_.empty(); }
+  const std::string& CommonsPath();
+  void UseCommons(std::string path) { commons_path_ = std::move(path); }
+  void UseCommons(Descriptor file);
 
   // Counts the call for all that match it and, unless a rule has already decided it, sets `call.firing`.
   void Consider(Call& call) {
@@ -80,6 +88,8 @@ class Layer {
   std::shared_ptr<Layer> below_;
   Layer* machine_layer_ = this;
   std::shared_ptr<backend::State> machine_;
+  Descriptor commons_file_;
+  std::string commons_path_;
   std::vector<Progress> progress_;
   std::vector<std::atomic<uint8_t>> samples_;  // By function.
 

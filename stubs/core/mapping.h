@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstddef>
+#include <cstdint>
 #include <system_error>
 #include <utility>
 
@@ -15,9 +16,10 @@ class Mapping {
   Mapping() = default;
 
   // `flags` is MAP_SHARED or MAP_PRIVATE. Throws std::system_error.
-  Mapping(size_t size, int flags, int descriptor = -1, int protection = PROT_READ | PROT_WRITE) : size_(size) {
-    void* data =
-        mmap(nullptr, size, protection, flags | MAP_NORESERVE | (descriptor < 0 ? MAP_ANONYMOUS : 0), descriptor, 0);
+  Mapping(size_t size, int flags, int descriptor = -1, int protection = PROT_READ | PROT_WRITE, uint64_t offset = 0)
+      : size_(size) {
+    void* data = mmap(nullptr, size, protection, flags | MAP_NORESERVE | (descriptor < 0 ? MAP_ANONYMOUS : 0),
+                      descriptor, static_cast<off_t>(offset));
     if (data == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "cannot map memory");
     data_ = static_cast<char*>(data);
   }

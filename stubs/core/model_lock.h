@@ -36,11 +36,4 @@ class Unlocked {
   bool held_;
 };
 
-// With the lock held: lets go until another thread announces a change, or the deadline. May also return early.
-void AwaitChange(Deadline deadline);
-void AnnounceChange();
-
-// In a forked child, whose other threads may have been waiting.
-void ResetModelWaiters();
-
 }  // namespace fakenpu

@@ -12,6 +12,7 @@
 
 #include "scenarios/load.h"
 #include "stubs/core/apis.h"
+#include "stubs/core/commons.h"
 #include "stubs/core/crash.h"
 #include "stubs/core/descriptor.h"
 #include "stubs/core/layer.h"
@@ -37,6 +38,7 @@ std::mutex mutex;  // Guards `process` and its `top`. May be taken with the mode
 std::atomic<Process*> process{nullptr};
 std::atomic<Layer*> top_unlocked{nullptr};
 uint32_t forks = 0;
+int early_commons = -1;  // Made for a fork that came before the first call.
 bool locked_model_for_fork = false;
 
 [[noreturn]] void Quit(const std::string& problem) {
@@ -84,6 +86,11 @@ Process* Join() {
         std::make_shared<Layer>(std::move(script), MAP_SHARED, joined->top, Layer::Machine::kFresh);
     joined->own_judge = getpid();
   }
+  if (joined->under_harness) {
+    joined->top->UseCommons(joined->journal->machine_path());
+  } else if (early_commons >= 0) {
+    joined->top->UseCommons(Descriptor(early_commons));
+  }
   pthread_key_create(&joined->thread_key, EndThread);
   top_unlocked = joined->top.get();
   return joined.release();
@@ -100,10 +107,26 @@ Process& Joined() {
   return *process;
 }
 
+// Parent and child are to share a machine, so its file must be there before they part.
+void PrepareCommons() {
+  try {
+    if (Process* joined = process) {
+      Layer& layer = joined->top->MachineLayer();
+      layer.CommonsPath();
+      if (layer.machine() != nullptr) backend::OnFork(*layer.machine());
+    } else if (early_commons < 0 && Variable(kJournalVariable) == nullptr) {
+      early_commons = Commons::CreateFile().Release();
+    }
+  } catch (const std::system_error&) {
+    // Most children never call us. One that does meets the same error, and reports it.
+  }
+}
+
 void BeforeFork() {
   const bool lock_model = process != nullptr && !CurrentThread().holds_model;
   if (lock_model) LockModel();
   mutex.lock();
+  PrepareCommons();
   StackTablesMutex().lock();
   locked_model_for_fork = lock_model;
   ++forks;
@@ -121,7 +144,6 @@ void AfterForkInChild() {
   const bool unlock_model = std::exchange(locked_model_for_fork, false);
   AfterFork();
   if (Process* joined = process) {
-    ResetModelWaiters();
     joined->journal->SetForkOrdinal(ordinal);
     Thread& thread = CurrentThread();
     thread.slot = nullptr;

@@ -3,30 +3,14 @@
 #include <fcntl.h>
 
 #include <chrono>
+#include <mutex>
 
 #include "stubs/core/descriptor.h"
 
 namespace fakenpu {
 
-class TraceBuffer::Lock {
- public:
-  explicit Lock(pthread_mutex_t& mutex) : mutex_(mutex) {
-    if (pthread_mutex_lock(&mutex_) == EOWNERDEAD) pthread_mutex_consistent(&mutex_);
-  }
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
-  ~Lock() { pthread_mutex_unlock(&mutex_); }
-
- private:
-  pthread_mutex_t& mutex_;
-};
-
 void TraceBuffer::Start(const std::string& path) {
-  pthread_mutexattr_t attributes;
-  pthread_mutexattr_init(&attributes);
-  pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-  pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-  pthread_mutex_init(&mutex_, &attributes);
+  mutex_.Initialize();
   path.copy(path_.data(), path_.size() - 1);
   start_ns_ = Now();
 }
@@ -49,7 +33,7 @@ void TraceBuffer::Flush() {
 }
 
 void TraceBuffer::Append(std::string_view lines, OpenLines* open, uint32_t open_size) {
-  const Lock lock(mutex_);
+  const std::lock_guard lock(mutex_);
   while (!lines.empty()) {
     if (end_ - written_ + lines.size() > held_.size()) Flush();
     const size_t copied = lines.copy(held_.data() + (end_ - written_), held_.size());
@@ -64,7 +48,7 @@ void TraceBuffer::AppendOpen(OpenLines& open) {
 }
 
 int TraceBuffer::Finish() {
-  const Lock lock(mutex_);
+  const std::lock_guard lock(mutex_);
   Flush();
   return error_;
 }

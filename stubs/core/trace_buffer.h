@@ -1,13 +1,13 @@
 // Lines on their way to the trace file. This lies in the journal, so a process that is killed loses none.
 #pragma once
 
-#include <pthread.h>
-
 #include <array>
 #include <atomic>
 #include <cstdint>
 #include <string>
 #include <string_view>
+
+#include "stubs/core/robust_mutex.h"
 
 namespace fakenpu {
 
@@ -36,12 +36,11 @@ class TraceBuffer {
   int Finish();
 
  private:
-  class Lock;
   void Write(std::string_view text, uint64_t offset);
   void Flush();
 
   int64_t start_ns_;
-  pthread_mutex_t mutex_;
+  RobustMutex mutex_;
   int error_;
   std::array<char, 64> path_;
   std::atomic<uint64_t> written_;  // Offsets in the file. One store moves each, so a killed writer leaves them whole.

@@ -8,7 +8,8 @@
 namespace fakenpu::device {
 namespace {
 
-constexpr int kSmallestSlotBits = 9;
+constexpr int kSmallestHostSlotBits = 9;
+constexpr int kSmallestDeviceSlotBits = 12;  // Only a block that starts a page can be exported.
 constexpr size_t kGap = 64;
 constexpr size_t kRegionAlignment = 2 << 20;
 constexpr size_t kFirstRegionSize = 16 << 20;
@@ -74,7 +75,8 @@ AddressSpace::Region* AddressSpace::AddRegion(int slot_bits, bool host_accessibl
 char* AddressSpace::Claim(size_t size, bool host_accessible) {
   constexpr const char* kNoRoom = "the host has no address space left to simulate it";
   Require(size <= kLargestSize, kNoRoom, Status::kOutOfMemory);
-  const int slot_bits = std::max(kSmallestSlotBits, 64 - __builtin_clzll(size + kGap - 1));
+  const int slot_bits = std::max(host_accessible ? kSmallestHostSlotBits : kSmallestDeviceSlotBits,
+                                 64 - __builtin_clzll(size + kGap - 1));
   SizeClass& size_class = classes_[{slot_bits, host_accessible}];
   if (size_class.vacant.size() <= Quarantine(slot_bits, host_accessible)) {
     Region* region = size_class.newest;

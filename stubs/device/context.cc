@@ -71,7 +71,7 @@ Device::Device(Machine& machine, uint32_t user_id, uint32_t logic_id, uint32_t p
       user_id(user_id),
       logic_id(logic_id),
       physical_id(physical_id),
-      memory{machine.config.memory.value_or(machine.soc.memory)},
+      memory(machine.config.memory.value_or(machine.soc.memory), &machine, logic_id),
       stream_ids(machine.config.stream_limit.value_or(machine.soc.traits.stream_limit),
                  machine.soc.traits.control_stream ? 1 : 0),
       event_ids(machine.config.event_limit.value_or(machine.soc.traits.event_limit)),
@@ -104,7 +104,7 @@ void Device::Reset(bool force) {
 
 void Device::Break(Status status, scenario::Cure cure) {
   if (!breakage_ || breakage_->cure < cure) breakage_ = {status, cure};
-  AnnounceChange();
+  machine.scheduler.Announce();
 }
 
 void Device::RequireWorking() const {

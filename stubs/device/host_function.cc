@@ -52,7 +52,7 @@ class HostWork : public ProgramWork {
   void Dispatch(Task& task, std::function<void()> job) const override {
     if (subscriber_ != nullptr) {
       subscriber_->ready.push_back(std::move(job));
-      AnnounceChange();
+      task.stream->machine().scheduler.Announce();
       return;
     }
     const std::shared_ptr<Context>& context = task.stream->context;
@@ -108,7 +108,7 @@ void Unsubscribe(uint64_t thread, Stream& stream) {
   auto& streams = std::exchange(callbacks.subscriber, nullptr)->streams;
   streams.erase(
       std::find_if(streams.begin(), streams.end(), [&](const auto& one) { return one.lock().get() == &stream; }));
-  AnnounceChange();
+  stream.machine().scheduler.Announce();
 }
 
 void LaunchCallback(Stream& stream, HostFunction function, void* data, bool blocks) {

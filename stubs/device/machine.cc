@@ -39,11 +39,12 @@ ThreadState& FindThreadState(Thread& thread) {
 
 }  // namespace
 
-Machine::Machine(const scenario::Scenario& scenario, const Soc& soc)
-    : config(scenario.machine),
+Machine::Machine(Layer& layer, const Soc& soc)
+    : config(layer.script().scenario().machine),
       soc(soc),
       ids(config, std::getenv("ASCEND_RT_VISIBLE_DEVICES")),
-      scheduler(*this, scenario.seed) {}
+      scheduler(*this, layer.script().scenario().seed),
+      layer_(layer) {}
 
 Machine::~Machine() {
   watchers.clear();
@@ -62,8 +63,19 @@ Device& Machine::DeviceAt(int64_t user_id) {
     Refuse(ids.present() == 0 ? Status::kNoDevice : Status::kInvalidDevice,
            fmt::format("there is no device {}; {} are visible", user_id, ids.visible()));
   }
+  if (layer_.HasCommons()) commons();
   return devices_.try_emplace(user_id, *this, user_id, *logic_id, ids.PhysicalOfLogic(*logic_id).value_or(0))
       .first->second;
+}
+
+Commons& Machine::commons() {
+  if (commons_ != nullptr) return *commons_;
+  commons_ = std::make_shared<Commons>(layer_.CommonsPath());
+  clock_ = &commons_->clock();
+  *clock_ += own_clock_;
+  for (auto& [id, device] : devices_) device.memory.Publish();
+  own_bell_.Ring();
+  return *commons_;
 }
 
 std::vector<Stream*> Machine::Streams() const {
@@ -103,6 +115,8 @@ void Machine::ForEachHoldings(const std::function<void(Holdings&, bool broken)>&
 
 void Machine::OnFork() {
   ForgetOwnThreads();
+  if (commons_ != nullptr) commons_->OnFork();
+  for (auto& [id, device] : devices_) device.memory.OnFork();
   scheduler.OnFork();
   ForEachHoldings([](Holdings& held, bool /*broken*/) {
     for (const auto& resource : held) resource->inherited = true;
@@ -122,7 +136,7 @@ void Machine::End() {
 Machine& TheMachine() {
   LockModel();
   Layer& layer = CurrentLayer().MachineLayer();
-  if (layer.machine() == nullptr) layer.machine() = BuildMachine(layer.script().scenario());
+  if (layer.machine() == nullptr) layer.machine() = BuildMachine(layer);
   return static_cast<Machine&>(*layer.machine());
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "stubs/core/backend.h"
+#include "stubs/core/commons.h"
 #include "stubs/device/context.h"
 #include "stubs/device/device_ids.h"
 #include "stubs/device/scheduler.h"
@@ -27,7 +28,7 @@ struct UnreadFailure {
 
 class Machine : public backend::State, public std::enable_shared_from_this<Machine> {
  public:
-  Machine(const scenario::Scenario& scenario, const Soc& soc);
+  Machine(Layer& layer, const Soc& soc);
   ~Machine() override;
 
   // Refuses the call if there is no such device.
@@ -36,7 +37,14 @@ class Machine : public backend::State, public std::enable_shared_from_this<Machi
   std::vector<Stream*> Streams() const;
   const std::map<uint32_t, Device>& devices() const { return devices_; }
 
-  Tick NextTick() { return ++tick_; }
+  // What this process shares with the machine's others. A machine that has no others makes it only when asked.
+  Commons& commons();
+  Commons* commons_if_any() const { return commons_.get(); }
+
+  Tick NextTick() { return ++*clock_; }
+
+  // What this process's waiting threads sleep on.
+  Bell& bell() { return commons_ != nullptr ? commons_->bell() : own_bell_; }
 
   template <typename... Parameters, typename... Arguments>
   void Tell(void (Watcher::*news)(Parameters...), Arguments&&... arguments) {
@@ -75,7 +83,11 @@ class Machine : public backend::State, public std::enable_shared_from_this<Machi
   void ForEachHoldings(const std::function<void(Holdings&, bool broken)>& visit);
 
   std::map<uint32_t, Device> devices_;  // By user id, once used.
-  Tick tick_ = 0;
+  Layer& layer_;                        // Which outlives every call.
+  std::shared_ptr<Commons> commons_;
+  Bell own_bell_;
+  std::atomic<Tick> own_clock_{0};
+  std::atomic<Tick>* clock_ = &own_clock_;
   std::optional<Origin> started_;
   std::optional<Origin> started_by_parent_;
   std::optional<Origin> finalized_;
@@ -83,7 +95,7 @@ class Machine : public backend::State, public std::enable_shared_from_this<Machi
 };
 
 // A machine with its checks. //stubs/ascend, which knows them, defines this.
-std::shared_ptr<Machine> BuildMachine(const scenario::Scenario& scenario);
+std::shared_ptr<Machine> BuildMachine(Layer& layer);
 
 // The machine that this thread's calls go to.
 Machine& TheMachine();

@@ -22,12 +22,13 @@ constexpr size_t kLongestHostRange = size_t{1} << 47;
 
 Allocation& Allocate(Machine& machine, Holdings& holdings, Capacity& capacity, ResourceKind kind, size_t size,
                      size_t padded, bool host_accessible) {
-  Capacity after = capacity;
-  after.Take(padded < size ? SIZE_MAX : padded);
   auto allocation = std::make_shared<Allocation>(kind);
+  allocation->charge = capacity.Take(padded < size ? SIZE_MAX : padded);
   allocation->size = size;
   if (host_accessible) {
-    char* data = AddressSpace::Get().Claim(padded, true);
+    // Device memory has whole pages, which can be shared.
+    char* data =
+        AddressSpace::Get().Claim(kind == ResourceKind::kPinnedMemory ? padded : RoundUp(padded, getpagesize()), true);
     if (padded >= kHugePagesFrom && kind == ResourceKind::kPinnedMemory)
       madvise(data + kHugePagesFrom / 2, padded - kHugePagesFrom / 2, MADV_HUGEPAGE);
     std::memset(data, kFreshByte, std::min(padded, kMostPatternedBytes));
@@ -36,28 +37,22 @@ Allocation& Allocate(Machine& machine, Holdings& holdings, Capacity& capacity, R
   } else {
     allocation->storage = std::make_shared<Storage>(padded);
   }
-  Allocation& placed = Place(machine, holdings, std::move(allocation));
-  capacity.Take(padded);
-  placed.charged_to = &capacity;
-  return placed;
+  return Place(machine, holdings, std::move(allocation));
 }
 
 }  // namespace
-
-void Capacity::Take(uint64_t size) {
-  if (size > total - used) {
-    Refuse(Status::kOutOfMemory, fmt::format("out of memory: {} wanted, {} of {} free", scenario::FormatSize(size),
-                                             scenario::FormatSize(total - used), scenario::FormatSize(total)));
-  }
-  used += size;
-}
 
 std::string Allocation::Describe() const {
   return fmt::format("{} ({} at {:#x})", Name(), scenario::FormatSize(size), base);
 }
 
+std::optional<Allocation::SharedBytes> Allocation::SharedAt(size_t offset) const {
+  if (storage == nullptr || storage->segment() == nullptr) return std::nullopt;
+  return SharedBytes{storage->segment()->id(), storage->segment_offset() + offset, storage->size() - offset};
+}
+
 void Allocation::OnRelease() {
-  if (charged_to != nullptr) charged_to->GiveBack(storage->size());
+  charge = Charge();
   storage.reset();
   device = nullptr;
   AddressSpace::Get().Vacate(*this);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "stubs/device/capacity.h"
 #include "stubs/device/resource.h"
 #include "stubs/device/storage.h"
 
@@ -14,16 +15,6 @@ namespace fakenpu::device {
 class Device;
 
 enum class Location : uint8_t { kPageable, kPinned, kDevice };
-
-// What a device, or the host, has left to give.
-struct Capacity {
-  uint64_t total;
-  uint64_t used = 0;
-
-  // Refuses the call if there is not enough.
-  void Take(uint64_t size);
-  void GiveBack(uint64_t size) { used -= size; }
-};
 
 // Addresses that mean something to the runtime.
 class Allocation : public Resource {
@@ -37,13 +28,21 @@ class Allocation : public Resource {
     return std::nullopt;
   }
 
+  // Where the bytes from `offset` on lie, if other processes may reach them too.
+  struct SharedBytes {
+    SegmentId segment;
+    size_t offset;
+    size_t size;
+  };
+  virtual std::optional<SharedBytes> SharedAt(size_t offset) const;
+
   void* pointer() const { return reinterpret_cast<void*>(base); }
 
   uintptr_t base = 0;
   size_t size = 0;  // As the program asked. The storage may be larger, and hardware tolerates access up to its end.
   Location location = Location::kDevice;
-  Device* device = nullptr;          // While it is live.
-  Capacity* charged_to = nullptr;    // For the storage's size.
+  Device* device = nullptr;  // While it is live.
+  Charge charge;
   std::shared_ptr<Storage> storage;  // While it is live.
 
  protected:

@@ -42,8 +42,12 @@ void Scheduler::Submit(std::shared_ptr<Task> task) {
   }
   if (stream->tasks.size() > kQueueDepth) Hurry({stream->timeline, stream->timeline->queued - kQueueDepth});
   if (!due_.empty()) RunDue();
-  if (!waiters_.empty()) AnnounceChange();
+  Announce();
   KeepWatch();
+}
+
+void Scheduler::Announce() {
+  if (!waiters_.empty()) machine_.bell().Ring();
 }
 
 void Scheduler::Hurry(const Point& point) {
@@ -114,7 +118,7 @@ bool Scheduler::Step(Stream& stream) {
     }
     Retire(stream);
   }
-  if (!waiters_.empty()) AnnounceChange();
+  Announce();
   return true;
 }
 
@@ -189,7 +193,7 @@ void Scheduler::CallFailureCallbacks() {
     }
     in_failure_callback = false;
     --telling_;
-    AnnounceChange();
+    Announce();
   }
 }
 
@@ -210,7 +214,7 @@ void Scheduler::Drop(Stream& stream) {
     stream.tasks.front()->work->OnSkipped(*stream.tasks.front());
     Retire(stream);
   }
-  AnnounceChange();
+  Announce();
 }
 
 Past Scheduler::Everything() const {
@@ -244,7 +248,8 @@ void Scheduler::RunOverdueWork() {
     const Clock::time_point overdue = Clock::now() + grace_;
     while (Clock::now() < overdue && !stopped_) {
       // Not woken by changes, which would cost every call a system call.
-      const Clock::time_point wake = due_.empty() ? overdue : std::min(overdue, Clock::now() + kPollOfBlockedWork);
+      const Clock::time_point wake =
+          due_.empty() || !waiters_.empty() ? overdue : std::min(overdue, Clock::now() + kPollOfBlockedWork);
       {
         const Unlocked unlocked;
         std::this_thread::sleep_until(wake);

@@ -29,6 +29,9 @@ class Scheduler {
 
   void Submit(std::shared_ptr<Task> task);
 
+  // Makes the waiting threads look again.
+  void Announce();
+
   // Makes a task run as soon as it can, at the next RunDue.
   void Hurry(const Point& point);
 
@@ -41,8 +44,8 @@ class Scheduler {
   // The same without observing, for a caller that knows more exactly what the host learns.
   bool Reach(const std::vector<Point>& points, Deadline deadline);
 
-  // Waits until `ready`, which is asked after every change. If that is `from_outside`, by another process, it is
-  // polled, and never a deadlock. `waits_for` is for a deadlock's message.
+  // Waits until `ready`, which is asked after every change and at least every 50 ms. If it may come `from_outside`, by
+  // another process, it is polled, and never a deadlock. `waits_for` is for a deadlock's message.
   bool Await(const std::function<bool()>& ready, Deadline deadline, const char* waits_for, bool from_outside = false);
 
   // Whether the task is done. The first poll finds late work unfinished, as it would be; the next one runs it.

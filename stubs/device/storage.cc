@@ -74,6 +74,40 @@ Storage::~Storage() {
   size_ < kSmallestMapped ? std::free(data_) : Pool().GiveBack(data_, BlockSize(size_));
 }
 
+Storage::Storage(std::shared_ptr<Segment> segment, size_t offset, size_t size)
+    : data_(segment->data() + offset), size_(size), segment_(std::move(segment)), segment_offset_(offset) {}
+
+void Storage::Share(Commons& commons) {
+  if (segment_ != nullptr) return;
+  segment_ = commons.NewSegment(size_);
+  char* shared = segment_->data();
+  for (size_t offset = 0; offset < size_;) {
+    const Run run = RunAt(offset, size_ - offset);
+    if (!run.value) {
+      std::memcpy(shared + offset, data_ + offset, run.size);
+    } else if (run.value != 0) {
+      // Others cannot see that a chunk is fresh, and filling them all would make a large, empty pool cost its size.
+      const size_t filled = run.value == kFreshByte ? std::min(run.size, kSmallestMapped) : run.size;
+      std::memset(shared + offset, *run.value, filled);
+    }
+    offset += run.size;
+  }
+  const bool ours = !std::exchange(chunks_, {}).empty();
+  if (ours && size_ < kSmallestMapped) {
+    keep_.reset(std::exchange(data_, shared), std::free);
+    return;
+  }
+  // In place, since the program or a running kernel may have the address.
+  segment_->MapAt(data_, 0, size_);
+  keep_.reset(data_, [ours, size = size_](void* data) {
+    if (ours) {
+      munmap(data, BlockSize(size));
+    } else {
+      mmap(data, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    }
+  });
+}
+
 char* Storage::Bytes(size_t offset, size_t size) { return Materialize(offset, size, false); }
 
 char* Storage::BytesToOverwrite(size_t offset, size_t size) { return Materialize(offset, size, true); }

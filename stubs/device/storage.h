@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include "stubs/core/commons.h"
+
 namespace fakenpu::device {
 
 // What fresh memory holds: not zeros, which would hide a missing copy or memset.
@@ -22,11 +24,20 @@ class Storage {
   Storage(char* data, size_t size, std::shared_ptr<void> keep = nullptr)
       : data_(data), size_(size), keep_(std::move(keep)) {}
 
+  // Part of what another process has shared.
+  Storage(std::shared_ptr<Segment> segment, size_t offset, size_t size);
+
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage();
 
   size_t size() const { return size_; }
+
+  // Moves the bytes to where other processes can reach them, if they are not there yet. They must be ours, and start a
+  // page if the program can see them.
+  void Share(Commons& commons);
+  const std::shared_ptr<Segment>& segment() const { return segment_; }
+  size_t segment_offset() const { return segment_offset_; }
 
   // The bytes in a row, valid for as long as the storage is.
   char* Bytes(size_t offset, size_t size);
@@ -49,6 +60,8 @@ class Storage {
   char* data_;
   size_t size_;
   std::shared_ptr<void> keep_;
+  std::shared_ptr<Segment> segment_;
+  size_t segment_offset_ = 0;
   std::u16string chunks_;  // For each, its one value or kInMemory; a string, since short ones need no allocation.
 };
 

@@ -12,7 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kPollOfOtherProcesses = 1ms;
 constexpr auto kBetweenProofs = 50ms;
 
 // Zero if it cannot be known.
@@ -54,15 +53,17 @@ bool Scheduler::Await(const std::function<bool()>& ready, Deadline deadline, con
   const auto leave = [&](void* /*unused*/) { waiters_.erase(waiter); };
   const std::unique_ptr<void, decltype(leave)> scope(this, leave);
   for (Clock::time_point next_proof = Clock::now() + kBetweenProofs;;) {
+    Bell& bell = machine_.bell();
+    const uint32_t rings = bell.rings();
+    RunDue();
+    if (ready()) return true;
     const Clock::time_point now = Clock::now();
     if (deadline && now >= *deadline) return false;
     if (now >= next_proof) {
       if (IsDeadlocked()) ReportDeadlock(points, waits_for);
       next_proof = now + kBetweenProofs;
     }
-    AwaitChange(Earlier(Earlier(from_outside ? now + kPollOfOtherProcesses : next_proof, deadline), NextAlarm()));
-    RunDue();
-    if (ready()) return true;
+    bell.Await(rings, Earlier(Earlier(next_proof, deadline), NextAlarm()));
   }
 }
 

@@ -108,7 +108,7 @@ Progress ProgramWork::Run(Task& task) const {
       outcome.status = status;
       machine->Tell(&Watcher::OnProgramCode);
       machine->scheduler.RunDue();
-      AnnounceChange();
+      machine->scheduler.Announce();
     });
   }
   if (!Blocks()) return {};

@@ -64,8 +64,8 @@ rtError_t rtMemGetInfoEx(rtMemInfoType_t memInfoType, size_t* freeSize, size_t* 
   if (static_cast<uint32_t>(memInfoType) > RT_MEMORYINFO_P2P_HUGE1G) return ACL_ERROR_RT_INVALID_MEMORY_TYPE;
   // The device has one pool, from which pages of every size come.
   const Capacity& memory = CurrentDevice().memory;
-  *freeSize = memory.total - memory.used;
-  *totalSize = memory.total;
+  *freeSize = memory.Free();
+  *totalSize = memory.total();
   return RT_ERROR_NONE;
 }
 rtError_t rtMemGetInfo(size_t* freeSize, size_t* totalSize) {

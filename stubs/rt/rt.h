@@ -9,7 +9,7 @@
 
 namespace fakenpu::model {
 
-using namespace device;
+using namespace device;  // NOLINT(google-build-using-namespace): handlers are written in its terms.
 
 // A time-out in milliseconds, which must be positive or -1.
 inline Milliseconds CheckedTimeout(int32_t timeout) {
