@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+set -euo pipefail
+source "$BUILD_WORKSPACE_DIRECTORY/tools/workspace/install.sh"
+install_debian_packages fiu-utils libfiu0 ltrace time
+exec python3 tools/benchmark/compare.py "$@"

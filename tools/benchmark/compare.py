@@ -1,0 +1,136 @@
+"""Measures each job beside its peer, and prints the ratio beside its target. Exits with 1 if one is missed."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+FAKENPU = os.path.realpath("toolkit/bin/fakenpu")
+HERE = "tools/benchmark"
+ROUNDS = 5
+FLAT = 1 / 1.5
+
+Measure = Callable[[], float]
+Rule = dict[str, object]
+
+
+@dataclass
+class Row:
+    job: str
+    ours: Measure
+    peer: Measure
+    target: float  # The least that peer / ours may be.
+    unit: str = "ns"
+
+
+def output_of(command: list[str], **variables: str) -> str:
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{command[0]} failed:\n{done.stderr}")
+    return done.stdout
+
+
+def select(benchmark: str) -> list[str]:
+    return [f"--benchmark_filter=^{benchmark}(/|$)", "--benchmark_format=json", "--benchmark_min_time=0.2"]
+
+
+def nanoseconds(command: list[str], benchmark: str, **variables: str) -> float:
+    """The time that one thread takes for one iteration."""
+    (result,) = json.loads(output_of(command + select(benchmark), **variables))["benchmarks"]
+    if result.get("error_occurred"):
+        sys.exit(f"{benchmark}: {result['error_message']}")
+    return float(result["real_time"] * result["threads"])
+
+
+def under_run(rules: list[Rule], *options: str) -> list[str]:
+    return [FAKENPU, "run", "-s", json.dumps({"rules": rules}), *options, "--", f"{HERE}/workloads"]
+
+
+def ours(benchmark: str, rules: list[Rule], *options: str) -> Measure:
+    return partial(nanoseconds, under_run(rules, *options), benchmark)
+
+
+def peer(benchmark: str, *launcher: str, program: str = "peers") -> Measure:
+    return partial(nanoseconds, [*launcher, f"{HERE}/{program}"], benchmark)
+
+
+def start_up(*command: str) -> Measure:
+    return partial(nanoseconds, [f"{HERE}/peers"], "StartUp", COMMAND="\n".join(command))
+
+
+def peak_kibibytes(scratch: Path, benchmark: str, rules: list[Rule]) -> float:
+    peak = scratch / "peak"
+    output_of(["/usr/bin/time", "--format=%M", f"--output={peak}", *under_run(rules), *select(benchmark)])
+    return float(peak.read_text())
+
+
+def under_ltrace(scratch: Path) -> float:
+    log = scratch / "ltrace"
+    time = peer("Call/real_time/threads:1", "ltrace", "-e", "StubRegisterCallback", "-o", str(log))()
+    if "StubRegisterCallback" not in log.read_text():
+        sys.exit("ltrace saw no call")
+    return time
+
+
+def rules_on_other_functions(count: int) -> list[Rule]:
+    functions = [line.split()[1].partition("(")[0] for line in output_of([FAKENPU, "list", "functions"]).splitlines()]
+    names = [name for name in functions if name.startswith("rt")][:count]
+    return [{"call": name, "delay": "1s", "optional": True} for name in names]
+
+
+def rules_on_other_arguments(count: int) -> list[Rule]:
+    return [{"call": "rtDebugSetDumpMode", "when": {"mode": 2 + index}, "return": 1, "optional": True}
+            for index in range(count)]
+
+
+def rows(scratch: Path) -> list[Row]:
+    succeed: list[Rule] = [{"call": "rtDebugSetDumpMode", "return": 0}]
+    fail: list[Rule] = [{"call": "rtDebugSetDumpMode", "return": 507899}]
+    one, two = "Call/real_time/threads:1", "Call/real_time/threads:2"
+    few, many = "Calls/iterations:1000000", "Calls/iterations:10000000"
+    large, small = f"RoundTrip/{64 << 20}", "RoundTrip/4096"
+    return [
+        Row("Scripted success, 1 thread", ours(one, succeed), peer(one), 2),
+        Row("Scripted failure, 1 thread", ours(one, fail), peer(one), 2),
+        Row("Scripted success, 2 threads", ours(two, succeed), peer(two), 4),
+        Row("No rule of 100 matches", ours("ModelledCall", rules_on_other_functions(100)), peer("Fiu"), 2),
+        Row("Traced call", ours(one, succeed, "--trace", f"{scratch}/trace"), partial(under_ltrace, scratch), 50),
+        Row("Allocate, copy, free 64 MiB", ours(large, []), peer(large), 3),
+        Row("Allocate, copy, free 4 KiB", ours(small, []), peer(small, program="peers_under_asan"), 1),
+        Row("Start-up", start_up(FAKENPU, "run", "--", "true"), start_up("fiu-run", "-x", "true"), 1),
+        Row("10x calls", ours(many, succeed), ours(few, succeed), FLAT),
+        Row("10x calls, peak memory", partial(peak_kibibytes, scratch, many, succeed),
+            partial(peak_kibibytes, scratch, few, succeed), 0.95, "KiB"),
+        Row("10x live buffers", ours("AmongBuffers/10000", []), ours("AmongBuffers/1000", []), FLAT),
+        Row("10x streams", ours("AmongStreams/1000", []), ours("AmongStreams/100", []), FLAT),
+        Row("10x rules", ours(one, rules_on_other_arguments(1000) + succeed),
+            ours(one, rules_on_other_arguments(100) + succeed), FLAT),
+    ]
+
+
+def main() -> int:
+    wanted = " ".join(sys.argv[1:]).lower()
+    missed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        chosen = [row for row in rows(Path(scratch)) if wanted in row.job.lower()]
+        if not chosen:
+            sys.exit(f"no row's name has {wanted!r}")
+        print(f"{'Job':<30}{'fakenpu':>18}{'Peer':>18}{'Ratio':>9}{'Target':>9}")
+        for row in chosen:
+            # In turns, so that a busy spell slows both; the least is the one least disturbed.
+            rounds = [(row.ours(), row.peer()) for _ in range(ROUNDS)]
+            own, other = min(pair[0] for pair in rounds), min(pair[1] for pair in rounds)
+            met = other / own >= row.target
+            missed |= not met
+            print(f"{row.job:<30}{own:>14,.1f} {row.unit:<3}{other:>14,.1f} {row.unit:<3}{other / own:>8.2f}x"
+                  f"{row.target:>8.2f}x{'' if met else '  MISSED'}", flush=True)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,80 @@
+// Ordinary ACL and RT code. compare.py runs it under scenarios.
+#include <benchmark/benchmark.h>
+
+#include <vector>
+
+#include "acl/acl.h"
+#include "runtime/rt.h"
+#include "tools/benchmark/loops.h"
+
+namespace fakenpu::bench {
+namespace {
+
+// For a benchmark's length.
+class Device {
+ public:
+  Device() {
+    aclInit(nullptr);
+    aclrtSetDevice(0);
+  }
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device() { aclrtResetDevice(0); }
+};
+
+int Allocate(void** memory, size_t size) { return aclrtMalloc(memory, size, ACL_MEM_MALLOC_HUGE_FIRST); }
+
+int Upload(void* memory, const void* source, size_t size) {
+  return aclrtMemcpy(memory, size, source, size, ACL_MEMCPY_HOST_TO_DEVICE);
+}
+
+// It has no model, so the run fails unless a rule decides the call.
+void Call(benchmark::State& state) {
+  CallRepeatedly(state, [] { return rtDebugSetDumpMode(1); });
+}
+BENCHMARK(Call)->Threads(1)->Threads(2)->UseRealTime();
+BENCHMARK(Call)->Name("Calls")->Iterations(1'000'000)->UseRealTime();
+BENCHMARK(Call)->Name("Calls")->Iterations(10'000'000)->UseRealTime();
+
+// Its model does next to nothing.
+void ModelledCall(benchmark::State& state) {
+  aclrtRunMode mode = ACL_HOST;
+  while (state.KeepRunning()) benchmark::DoNotOptimize(aclrtGetRunMode(&mode));
+}
+BENCHMARK(ModelledCall)->UseRealTime();
+
+void RoundTrip(benchmark::State& state) {
+  const Device device;
+  AllocateCopyFree(state, state.range(0), Allocate, Upload, aclrtFree);
+}
+BENCHMARK(RoundTrip)->Arg(4 << 10)->Arg(64 << 20)->UseRealTime();
+
+void AmongBuffers(benchmark::State& state) {
+  const Device device;
+  std::vector<void*> buffers(state.range(0));
+  for (void*& buffer : buffers) Allocate(&buffer, 4096);
+  AllocateCopyFree(state, 4096, Allocate, Upload, aclrtFree);
+  for (void* buffer : buffers) aclrtFree(buffer);
+}
+BENCHMARK(AmongBuffers)->Arg(1000)->Arg(10000)->UseRealTime();
+
+// Each stream in turn gets a task and is waited for.
+void AmongStreams(benchmark::State& state) {
+  const Device device;
+  std::vector<aclrtStream> streams(state.range(0));
+  for (aclrtStream& stream : streams) aclrtCreateStream(&stream);
+  void* buffer = nullptr;
+  Allocate(&buffer, 64);
+  for (size_t turn = 0; state.KeepRunning(); ++turn) {
+    aclrtStream stream = streams[turn % streams.size()];
+    if (aclrtMemsetAsync(buffer, 64, 0, 64, stream) != 0 || aclrtSynchronizeStream(stream) != 0) {
+      state.SkipWithError("a call failed");
+    }
+  }
+  aclrtFree(buffer);
+  for (aclrtStream stream : streams) aclrtDestroyStream(stream);
+}
+BENCHMARK(AmongStreams)->Arg(100)->Arg(1000)->UseRealTime();
+
+}  // namespace
+}  // namespace fakenpu::bench
