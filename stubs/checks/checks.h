@@ -18,6 +18,7 @@ Check Leak();
 Check Lifecycle();
 Check OverwrittenSource();
 Check Race(Machine& machine);
+Check SharedRace(Machine& machine);
 Check StaleHandle();
 Check WrongDirection();
 
@@ -26,7 +27,7 @@ inline void AddAll(Machine& machine) {
                           StaleHandle, WrongDirection}) {
     machine.watchers.push_back(make());
   }
-  machine.watchers.push_back(Race(machine));
+  for (const auto make : {Race, SharedRace}) machine.watchers.push_back(make(machine));
 }
 
 }  // namespace fakenpu::device::checks

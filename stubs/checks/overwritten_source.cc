@@ -81,11 +81,12 @@ class OverwrittenSourceCheck : public Watcher {
 
   void OnProgramCode() override { ++program_code_; }
 
-  void OnObserved(Timeline& timeline) override {
+  void OnObserved(Timeline& timeline, uint64_t before) override {
     auto* guards = timeline.parts.Find<Guards>();
     for (; guards != nullptr && !guards->empty() && guards->front().task <= timeline.observed(); guards->pop_front()) {
       const Guard& guard = guards->front();
-      if (IsExcused(guard) || Hash(guard.source) == guard.hash) continue;
+      // Another process may have waited for it, and told this one.
+      if (guard.task <= before || IsExcused(guard) || Hash(guard.source) == guard.hash) continue;
       Report(FindingKind::kInFlight,
              fmt::format("the host wrote to the source of {}, {}, before it had waited for the copy",
                          guard.origin.name(), guard.source.Describe()),

@@ -1,11 +1,11 @@
 // race: two streams touch the same bytes, one writing, with nothing ordering them. Also in-flight, where one of the two
 // is a synchronous write by the host. Accesses are compared as tasks run, when all that orders them is known.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
 #include "stubs/checks/checks.h"
+#include "stubs/checks/conflict.h"
 
 namespace fakenpu::device::checks {
 namespace {
@@ -13,12 +13,6 @@ namespace {
 constexpr size_t kFewestSegmentsSwept = 256;
 constexpr size_t kMostSegments = 65536;
 constexpr size_t kMostReaders = 8;
-
-struct Access {
-  Point point;    // No timeline for the host's.
-  Tick tick = 0;  // For the host's.
-  Origin origin;
-};
 
 // Bytes that have the same last write, and the same reads since.
 struct Segment {
@@ -48,21 +42,15 @@ class RaceCheck : public Watcher {
 
  private:
   void OnAccess(const Range& range, bool write, const Task* task) override {
-    // The host may read early: it sees stale data, and programs do poll flags that way.
-    if (task == nullptr && !write) return;
+    if (!CanConflict(task, write)) return;
     const bool idle = task == nullptr && machine_.scheduler.OldestQueued() == UINT64_MAX;
     if (idle && range.allocation->parts.Find<History>() == nullptr) return;
     auto& history = range.allocation->parts.Get<History>();
     if (history.segments.size() >= history.sweep_at) Sweep(history);
 
-    const Past host_past{task == nullptr ? machine_.NextTick() : 0, {}};
-    const Past& past = task != nullptr ? task->stream->past : host_past;
-    const Access access = task != nullptr ? Access{task->point, 0, task->origin} : Access{{}, past.tick, Here()};
-    const auto ordered = [&](const Access& earlier) {
-      return earlier.point.timeline == nullptr
-                 ? earlier.tick <= past.tick
-                 : earlier.point.timeline == access.point.timeline || past.Includes(earlier.point);
-    };
+    const CurrentAccess current(machine_, task, write);
+    const Access& access = current.access;
+    const auto ordered = [&](const Access& earlier) { return current.Follows(earlier); };
 
     const uintptr_t end = range.address + range.size;
     const auto last = history.SplitAt(end);
@@ -73,9 +61,9 @@ class RaceCheck : public Watcher {
       }
       Segment& seen = segment->second;
       const auto bytes = [&] { return range.Part(at - range.address, seen.end - at); };
-      if (!ordered(seen.write)) Conflict(bytes(), access, write, seen.write, true);
+      if (!ordered(seen.write)) current.ReportConflict(bytes(), seen.write);
       seen.reads.erase(std::remove_if(seen.reads.begin(), seen.reads.end(), ordered), seen.reads.end());
-      if (write && !seen.reads.empty()) Conflict(bytes(), access, true, seen.reads.back(), false);
+      if (write && !seen.reads.empty()) current.ReportConflict(bytes(), seen.reads.back());
       if (write) continue;
       if (seen.reads.size() == kMostReaders) seen.reads.erase(seen.reads.begin());
       seen.reads.push_back(access);
@@ -101,32 +89,6 @@ class RaceCheck : public Watcher {
     }
     if (history.segments.size() > kMostSegments) history.segments.clear();
     history.sweep_at = std::max(kFewestSegmentsSwept, 2 * history.segments.size());
-  }
-
-  static void Conflict(const Range& bytes, Access one, bool one_writes, Access other, bool other_writes) {
-    // The same report whichever ran first: it is the host's, or else that of the stream with the later name.
-    const auto rank = [](const Access& access) {
-      return std::pair(access.point.timeline == nullptr,
-                       access.point.timeline != nullptr ? access.point.timeline->name : "");
-    };
-    if (rank(one) < rank(other)) {
-      std::swap(one, other);
-      std::swap(one_writes, other_writes);
-    }
-    const auto verb = [](bool writes) { return writes ? "writes" : "reads"; };
-    const std::string theirs = fmt::format("{} on {}", other.origin.name(), other.point.timeline->name);
-    const Remark allocated{"allocated", bytes.allocation->made};
-    if (one.point.timeline == nullptr) {
-      Report(FindingKind::kInFlight,
-             fmt::format("{} overwrites {} before the program has waited for {}, which {} them", one.origin.name(),
-                         bytes.Describe(), theirs, verb(other_writes)),
-             one.origin, {"queued", other.origin}, allocated);
-      return;
-    }
-    Report(FindingKind::kRace,
-           fmt::format("{} on {} {} {}, which {} {}, and nothing orders the two", one.origin.name(),
-                       one.point.timeline->name, verb(one_writes), bytes.Describe(), theirs, verb(other_writes)),
-           one.origin, {"the other was queued", other.origin}, allocated);
   }
 
   Machine& machine_;

@@ -56,7 +56,9 @@ _Unwind_Reason_Code NoteReturn(_Unwind_Context* context, void* data) {
   return walk.returns.size() > kMostFrames ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
-const Stack* Intern(std::vector<Frame> frames) {
+}  // namespace
+
+const Stack* InternStack(std::vector<Frame> frames) {
   using Key = std::vector<std::pair<const char*, uintptr_t>>;
   struct Interned {
     std::vector<Frame> frames;
@@ -83,8 +85,6 @@ const Stack* Intern(std::vector<Frame> frames) {
   }
   return &entry->second.stack;
 }
-
-}  // namespace
 
 const char* ProgramPath() {
   static const auto path = [] {
@@ -155,7 +155,7 @@ const Stack* StackCache::Unwind(const void* entry_frame) {
     const bool in_facade = slot == walk.returns.front().first;
     if (!in_facade) frames.push_back(Locate(address - 1));
   }
-  node->stack = Intern(std::move(frames));
+  node->stack = InternStack(std::move(frames));
   return node->stack;
 }
 

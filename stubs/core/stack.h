@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <unordered_map>
+#include <vector>
 
 #include "stubs/catalog/api.h"
 
@@ -17,10 +18,12 @@ struct Frame {
   uintptr_t offset;    // An address inside the instruction, as that file numbers them.
 };
 
-// Innermost first. Equal stacks from a StackCache are one object, which lives for ever.
+// Innermost first. Equal stacks from InternStack or a StackCache are one object, which lives for ever.
 using Stack = catalog::Span<Frame>;
 
 inline constexpr size_t kMostFrames = 64;
+
+const Stack* InternStack(std::vector<Frame> frames);
 
 // For a signal handler: the stack of the code that was interrupted. Allocates nothing.
 Stack InterruptedStack(std::array<Frame, kMostFrames>& storage);

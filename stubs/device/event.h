@@ -38,15 +38,15 @@ class Event : public Resource {
   Event(Device& device, Traits traits, uint32_t flags)
       : Resource(kKind), device(device), traits(traits), flags(flags) {}
 
-  void Record(Stream& stream);
+  virtual void Record(Stream& stream);
   void Reset(Stream& stream);
-  void MakeWait(Stream& stream, std::optional<scenario::Duration> limit);
+  virtual void MakeWait(Stream& stream, std::optional<scenario::Duration> limit);
 
-  bool recorded() const { return latest_ != nullptr; }
+  virtual bool recorded() const { return latest_ != nullptr; }
 
   // Whether the latest record is complete, or there is none.
-  bool Query();
-  void Synchronize(Milliseconds timeout);
+  virtual bool Query();
+  virtual void Synchronize(Milliseconds timeout);
 
   // Whether every stream that was made to wait has got past that.
   bool QueryWaits();

@@ -1,10 +1,11 @@
 // Notifies: a flag that one stream sets and another waits for and clears, in whichever order they are queued.
 #pragma once
 
-#include <deque>
+#include <memory>
 #include <optional>
-#include <set>
+#include <string>
 
+#include "stubs/device/exports.h"
 #include "stubs/device/stream.h"
 
 namespace fakenpu::device {
@@ -13,27 +14,29 @@ class Notify : public Resource {
  public:
   static constexpr ResourceKind kKind = ResourceKind::kNotify;
 
+  // The flag itself, in this process or among several.
+  class Flag;
+
   static Notify& Create(Device& device);
-  Notify(Device& device, uint32_t id) : Resource(kKind), device(device), id(id) {}
+  static Notify& Open(Device& device, std::string_view name);
+  Notify(Device& device, uint32_t id, std::shared_ptr<Flag> flag)
+      : Resource(kKind), device(device), id(id), flag_(std::move(flag)) {}
 
   void Record(Stream& stream);
   void WaitAndReset(Stream& stream, std::optional<scenario::Duration> limit);
-  void Reset() { signals_.clear(); }
+  void Reset();
+
+  // For Open, in another process.
+  std::string ExportedName(bool open_to_all);
 
   Device& device;
   const uint32_t id;
 
- protected:
+ private:
   void OnRelease() override;
 
- private:
-  class RecordWork;
-  class WaitWork;
-
-  // Hardware has one bit. But there a wait takes its signal at once, where we may run it late; so a record does not
-  // merge with an earlier one while a wait that was queued between them is still to run.
-  std::deque<Past> signals_;
-  std::set<Tick> waits_;
+  std::shared_ptr<Flag> flag_;
+  std::unique_ptr<Export> export_;
 };
 
 }  // namespace fakenpu::device

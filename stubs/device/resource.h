@@ -21,6 +21,7 @@ namespace fakenpu::device {
   KIND(kDeviceMemory, "mem")                  \
   KIND(kPinnedMemory, "pinned")               \
   KIND(kRegisteredMemory, "registered")       \
+  KIND(kImportedMemory, "imported")           \
   KIND(kReservation, "reserved")              \
   KIND(kPhysicalMemory, "physical")           \
   KIND(kMemoryPool, "pool")                   \

@@ -220,8 +220,7 @@ void Scheduler::Drop(Stream& stream) {
 Past Scheduler::Everything() const {
   Past past{machine_.NextTick(), {}};
   for (const Stream* stream : machine_.Streams()) past.points.push_back({stream->timeline, stream->timeline->done});
-  std::sort(past.points.begin(), past.points.end(),
-            [](const Point& one, const Point& other) { return one.timeline < other.timeline; });
+  past.Sort();
   return past;
 }
 
@@ -280,6 +279,7 @@ void Scheduler::OnFork() {
   for (Stream* stream : machine_.Streams()) {
     stream->running = false;
     stream->timeline->parts.Clear();
+    stream->timeline->Unshare();
     Drop(*stream);
     stream->timeline->Observe(stream->timeline->queued, machine_.NextTick());
   }

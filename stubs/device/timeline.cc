@@ -5,27 +5,51 @@
 namespace fakenpu::device {
 namespace {
 
-constexpr size_t kObservationsKept = 64;
+uint64_t LastBy(const Observations& observations, Tick tick) {
+  for (uint64_t index = observations.count; index-- > 0;) {
+    if (observations.latest[index].tick <= tick) return observations.latest[index].task;
+  }
+  return observations.forgotten;
+}
+
+void Add(Observations& observations, uint64_t task, Tick tick) {
+  auto& latest = observations.latest;
+  if (observations.count == latest.size()) {
+    observations.count /= 2;
+    observations.forgotten = latest[observations.count - 1].task;
+    std::copy(latest.begin() + observations.count, latest.end(), latest.begin());
+  }
+  latest[observations.count++] = {tick, task};
+}
 
 bool ByTimeline(const Point& first, const Point& second) { return first.timeline < second.timeline; }
 
 }  // namespace
 
 uint64_t Timeline::ObservedAt(Tick tick) const {
-  const auto last =
-      std::find_if(history_.rbegin(), history_.rend(), [&](const Observation& one) { return one.tick <= tick; });
-  return last != history_.rend() ? last->task : forgotten_;
+  if (shared_ == nullptr) return LastBy(own_, tick);
+  const auto lock = commons_->Lock();
+  return shared_id() != 0 ? LastBy(shared_->observations, tick) : done;
 }
 
-bool Timeline::Observe(uint64_t task, Tick tick) {
-  if (task <= observed()) return false;
-  if (history_.size() == kObservationsKept) {
-    forgotten_ = history_[kObservationsKept / 2 - 1].task;
-    history_.erase(history_.begin(), history_.begin() + kObservationsKept / 2);
-  }
-  history_.push_back({tick, task});
-  return true;
+uint64_t Timeline::Observe(uint64_t task, Tick tick) {
+  const auto lock = shared_ != nullptr ? commons_->Lock() : std::unique_lock<RobustMutex>();
+  const uint64_t before = observed();
+  if (task <= before) return before;
+  Add(own_, task, tick);
+  if (shared_id() != 0) Add(shared_->observations, task, tick);
+  return before;
 }
+
+void Timeline::Share(std::shared_ptr<Commons> commons, SharedTimeline& entry) {
+  commons_ = std::move(commons);
+  shared_ = &entry;
+  shared_id_ = entry.id;
+}
+
+void Timeline::Unshare() { shared_ = nullptr; }
+
+void Past::Sort() { std::sort(points.begin(), points.end(), ByTimeline); }
 
 bool Past::Includes(const Point& point) const {
   if (point.timeline == nullptr || point.task <= point.timeline->ObservedAt(tick)) return true;

@@ -1,11 +1,13 @@
 // The order of things. A stream's tasks are numbered; the host's actions are ordered by ticks of the machine.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "stubs/core/commons.h"
 #include "stubs/device/parts.h"
 
 namespace fakenpu::device {
@@ -14,15 +16,40 @@ class Stream;
 
 using Tick = uint64_t;
 
+// The latest times at which the host learnt that more of a stream's tasks were finished.
+struct Observations {
+  struct Observation {
+    Tick tick;
+    uint64_t task;
+  };
+  uint64_t forgotten;  // The last task of those before.
+  uint64_t count;
+  std::array<Observation, 32> latest;
+};
+
+// Where all processes see them; see sharing.h.
+struct SharedTimeline {
+  uint64_t id;
+  std::array<char, 48> name;
+  Observations observations;
+};
+
 // How far one stream has got. It outlives the stream.
 class Timeline {
  public:
   // The last task that the host knew to be finished at that tick. Errs towards later for ticks long past.
   uint64_t ObservedAt(Tick tick) const;
-  uint64_t observed() const { return history_.empty() ? forgotten_ : history_.back().task; }
+  uint64_t observed() const { return ObservedAt(UINT64_MAX); }
 
-  // Returns whether this is news.
-  bool Observe(uint64_t task, Tick tick);
+  // Returns the last task that had been observed before.
+  uint64_t Observe(uint64_t task, Tick tick);
+
+  const Observations& observations() const { return own_; }
+  void Share(std::shared_ptr<Commons> commons, SharedTimeline& entry);
+  void Unshare();
+
+  // 0 unless it is shared.
+  uint64_t shared_id() const { return shared_ != nullptr && shared_->id == shared_id_ ? shared_id_ : 0; }
 
   std::string name;
   Stream* stream = nullptr;
@@ -31,12 +58,10 @@ class Timeline {
   Parts parts;
 
  private:
-  struct Observation {
-    Tick tick;
-    uint64_t task;
-  };
-  std::vector<Observation> history_;
-  uint64_t forgotten_ = 0;
+  Observations own_{};
+  std::shared_ptr<Commons> commons_;
+  SharedTimeline* shared_ = nullptr;
+  uint64_t shared_id_ = 0;
 };
 
 // A task, and so all before it on its stream.
@@ -55,6 +80,7 @@ struct Past {
 
   bool Includes(const Point& point) const;
   void Merge(const Past& other);
+  void Sort();
 };
 
 }  // namespace fakenpu::device

@@ -110,8 +110,9 @@ bool Scheduler::Poll(const Point& point, uint64_t& polled) {
 void Scheduler::Observe(const Point& point, const Past& past) {
   const Tick tick = machine_.NextTick();
   const auto observe = [&](const Point& one) {
-    if (one.timeline != nullptr && one.timeline->Observe(one.task, tick))
-      machine_.Tell(&Watcher::OnObserved, *one.timeline);
+    if (one.timeline == nullptr) return;
+    const uint64_t before = one.timeline->Observe(one.task, tick);
+    if (before < one.task) machine_.Tell(&Watcher::OnObserved, *one.timeline, before);
   };
   observe(point);
   std::for_each(past.points.begin(), past.points.end(), observe);

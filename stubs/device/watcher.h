@@ -39,8 +39,8 @@ class Watcher {
   // Bytes of a live allocation are read or written: by a task as it runs, or by a synchronous call if `task` is null.
   virtual void OnAccess(const Range& /*range*/, bool /*write*/, const Task* /*task*/) {}
 
-  // The host has learnt that more of a stream's tasks are finished.
-  virtual void OnObserved(Timeline& /*timeline*/) {}
+  // The host has learnt that more of a stream's tasks are finished than those up to `before`.
+  virtual void OnObserved(Timeline& /*timeline*/, uint64_t /*before*/) {}
 
   // A host function or a kernel's stand-in, which may write any host memory, starts or ends.
   virtual void OnProgramCode() {}

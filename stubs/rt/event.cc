@@ -1,6 +1,7 @@
 // Events.
 #include "stubs/device/event.h"
 
+#include "stubs/device/ipc_event.h"
 #include "stubs/rt/rt.h"
 
 namespace fakenpu::model {
@@ -12,9 +13,13 @@ rtError_t CreateEvent(rtEvent_t* handle, uint64_t flags, bool reusable) {
   Need(handle);
   const bool alone = reusable ? flags == RT_EVENT_IPC : flags == RT_EVENT_MC2 || flags == RT_EVENT_EXTERNAL;
   Require(alone || (flags != 0 && (flags & ~kCombinableFlags) == 0), "an event cannot have these flags");
+  if (flags == RT_EVENT_IPC) {
+    *handle = IpcEvent::Create(CurrentDevice(), flags).handle();
+    return RT_ERROR_NONE;
+  }
   Event::Traits traits;
   traits.reusable = reusable;
-  traits.streams_can_wait = (flags & (RT_EVENT_DDSYNC | RT_EVENT_DDSYNC_NS | RT_EVENT_EXTERNAL | RT_EVENT_IPC)) != 0;
+  traits.streams_can_wait = (flags & (RT_EVENT_DDSYNC | RT_EVENT_DDSYNC_NS | RT_EVENT_EXTERNAL)) != 0;
   traits.wait_may_come_first = !reusable && (flags & (RT_EVENT_DDSYNC_NS | RT_EVENT_EXTERNAL)) != 0;
   traits.timed = (flags & RT_EVENT_TIME_LINE) != 0;
   traits.takes_id = traits.wait_may_come_first || flags == RT_EVENT_MC2;
