@@ -160,7 +160,7 @@ TEST(Hosts, GdbStopsInACall) {
 
 TEST(Libraries, ExportOnlyTheApi) {
   const Result symbols = Execute(
-      {"sh", "-c", R"(for name in "$0"/lib*.so; do nm -DCj --defined-only "$name"; done)", ToolkitPath("lib64")});
+      {"sh", "-c", R"(for name in "$0"/lib*.so; do nm -DCgj --defined-only "$name"; done)", ToolkitPath("lib64")});
   ASSERT_TRUE(Exits(symbols, 0, "\naclInit\n"));
   const std::string functions = Fakenpu({"list", "functions"}).out + ReadFile(ToolkitPath("include/securec.h"));
   std::istringstream lines(symbols.out);
