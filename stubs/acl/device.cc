@@ -9,6 +9,9 @@ aclError aclrtResetDevice(int32_t deviceId) { return model::rtDeviceReset(device
 aclError aclrtResetDeviceForce(int32_t deviceId) { return model::rtDeviceResetForce(deviceId); }
 aclError aclrtSynchronizeDevice() { return model::rtDeviceSynchronize(); }
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout) { return model::rtDeviceSynchronizeWithTimeout(timeout); }
+aclError aclrtDeviceTaskAbort(int32_t deviceId, uint32_t timeout) {
+  return model::rtDeviceTaskAbort(deviceId, timeout);
+}
 const char* aclrtGetSocName() { return ThisThread().machine->soc.name; }
 
 aclError aclrtGetDevice(int32_t* deviceId) {

@@ -1,6 +1,7 @@
 // Allocating, freeing, copying and filling.
 
 #include "stubs/acl/acl.h"
+#include "stubs/device/transfer.h"
 
 namespace fakenpu::model {
 namespace {
@@ -33,6 +34,16 @@ rtMemcpyKind_t Copy2dKind(const void* to, size_t to_pitch, const void* from, siz
   return CopyKind(to, from, kind);
 }
 
+// Returns the size in bytes.
+size_t CheckWordFill(const void* pointer, size_t room, size_t words) {
+  RequireGiven(pointer);
+  RequireValid(reinterpret_cast<uintptr_t>(pointer) % sizeof(uint32_t) == 0, "the pointer is not aligned to 4 bytes");
+  RequireValid(words <= room / sizeof(uint32_t), "the count is above the destination's size");
+  LockModel();
+  RequireValid(LocationOf(pointer) != Location::kPageable, "the memory is neither the device's nor pinned");
+  return words * sizeof(uint32_t);
+}
+
 }  // namespace
 
 aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
@@ -52,6 +63,23 @@ aclError aclrtMallocWithCfg(void** devPtr, size_t size, aclrtMemMallocPolicy pol
   return model::rtsMalloc(devPtr, size, static_cast<rtMallocPolicy>(policy), RT_MEM_ADVISE_NONE,
                           reinterpret_cast<rtMallocConfig_t*>(cfg));
 }
+
+aclError aclrtMallocForTaskScheduler(void** devPtr, size_t size, aclrtMemMallocPolicy policy, aclrtMallocConfig* cfg) {
+  return model::aclrtMallocWithCfg(devPtr, size, policy, cfg);
+}
+
+aclError aclrtMemAllocManaged(void** ptr, uint64_t size, uint32_t flag) {
+  RequireGiven(ptr);
+  RequireValid(flag == ACL_RT_MEM_ATTACH_GLOBAL, "the flag must be ACL_RT_MEM_ATTACH_GLOBAL");
+  return model::rtMemAllocManaged(ptr, size, RT_MEMORY_ATTACH_GLOBAL, 0);
+}
+
+aclError aclrtMemFlush(void* devPtr, size_t size) {
+  RequireGiven(devPtr);
+  RequireValid(size != 0, "the size is 0");
+  return model::rtFlushCache(devPtr, size);
+}
+aclError aclrtMemInvalidate(void* devPtr, size_t size) { return model::aclrtMemFlush(devPtr, size); }
 
 aclError aclrtFree(void* devPtr) {
   RequireGiven(devPtr);
@@ -96,6 +124,17 @@ aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t cou
   return count == 0 ? ACL_SUCCESS : model::rtMemcpyAsync(dst, destMax, src, count, CopyKind(dst, src, kind), stream);
 }
 
+aclError aclrtMemcpyAsyncWithCondition(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
+                                       aclrtStream stream) {
+  return model::aclrtMemcpyAsync(dst, destMax, src, count, kind, stream);
+}
+
+aclError aclrtMemcpyAsyncWithOffset(void** dst, size_t destMax, size_t dstDataOffset, const void** src, size_t count,
+                                    size_t srcDataOffset, aclrtMemcpyKind kind, aclrtStream stream) {
+  return model::rtMemcpyAsyncWithOffset(dst, destMax, dstDataOffset, src, count, srcDataOffset,
+                                        static_cast<rtMemcpyKind>(kind), stream);
+}
+
 aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
                        aclrtMemcpyKind kind) {
   if (width == 0 || height == 0) return ACL_SUCCESS;
@@ -117,6 +156,20 @@ aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count)
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
   if (count != 0) RequireGiven(devPtr);
   return model::rtMemsetAsync(devPtr, maxCount, value, count, stream);
+}
+
+aclError aclrtMemsetD32(void* ptr, size_t memSize, uint32_t value, size_t N) {
+  if (N == 0) return ACL_SUCCESS;
+  const size_t size = CheckWordFill(ptr, memSize, N);
+  FillWordsNow(CurrentDevice().machine, ptr, size, value);
+  return ACL_SUCCESS;
+}
+
+aclError aclrtMemsetD32Async(void* ptr, size_t memSize, uint32_t value, size_t N, aclrtStream stream) {
+  if (N == 0) return ACL_SUCCESS;
+  const size_t size = CheckWordFill(ptr, memSize, N);
+  FillWordsLater(OwnStream(stream), ptr, size, value);
+  return ACL_SUCCESS;
 }
 
 }  // namespace fakenpu::model

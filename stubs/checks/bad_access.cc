@@ -15,7 +15,7 @@ class BadAccessCheck : public Watcher {
     const Allocation* allocation = range.allocation.get();
     if (allocation == nullptr) return Report(FindingKind::kOutOfBounds, use + ", which lie in no allocation", here);
     const Remark allocated{"allocated", allocation->made};
-    if (allocation->live()) {
+    if (allocation->held()) {
       Report(FindingKind::kOutOfBounds,
              denial.empty() ? fmt::format("{}, past the end of {}", use, allocation->Describe())
                             : fmt::format("{}, but {}", use, denial),

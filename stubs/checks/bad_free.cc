@@ -7,6 +7,13 @@ namespace fakenpu::device::checks {
 namespace {
 
 class BadFreeCheck : public Watcher {
+  void OnBadUnmap(uintptr_t address, const Resource* around) override {
+    Report(FindingKind::kInvalidFree,
+           around != nullptr ? fmt::format("{} of a pointer into {}", Here().name(), around->Describe())
+                             : fmt::format("{} of {:#x}, where nothing is mapped", Here().name(), address),
+           Here(), {"mapped", around != nullptr ? around->made : Origin()});
+  }
+
   void OnBadFree(uintptr_t address, const Allocation* nearest) override {
     const Origin here = Here();
     if (nearest == nullptr) {
@@ -18,7 +25,7 @@ class BadFreeCheck : public Watcher {
       Report(FindingKind::kInvalidFree,
              fmt::format("{} of a pointer {} bytes into {}", here.name(), address - nearest->base, nearest->Describe()),
              here, allocated);
-    } else if (nearest->live()) {
+    } else if (nearest->held()) {
       Report(FindingKind::kInvalidFree,
              fmt::format("{} of {}, which came from {}", here.name(), nearest->Describe(), nearest->made.name()), here,
              allocated);

@@ -31,6 +31,17 @@ class InFlightCheck : public Watcher {
     uses.by_stream[task.point.timeline.get()] = {task.point, task.origin};
   }
 
+  void OnReleaseInOrder(Resource& resource, const Task& task) override {
+    for (const auto& [timeline, use] : std::exchange(resource.parts.Get<Uses>().by_stream, {})) {
+      if (timeline == task.point.timeline.get() || task.stream->past.Includes(use.point)) continue;
+      Report(
+          FindingKind::kInFlight,
+          fmt::format("{} on {} releases {}, and nothing orders that after {} on {}, which uses it", task.origin.name(),
+                      task.point.timeline->name, resource.Describe(), use.origin.name(), timeline->name),
+          task.origin, {"queued", use.origin}, {"made", resource.made});
+    }
+  }
+
   void OnRelease(Resource& resource) override {
     const auto* uses = resource.parts.Find<Uses>();
     if (uses == nullptr) return;

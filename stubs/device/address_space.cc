@@ -1,5 +1,8 @@
 #include "stubs/device/address_space.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 
@@ -35,6 +38,35 @@ std::array<Extent, 1024> device_extents;
 std::atomic<size_t> device_extent_count;
 std::atomic<uintptr_t> device_end;
 
+// An unused one ends at 0.
+std::array<Extent, 4096> tract_extents;
+std::atomic<size_t> tract_extent_count;
+
+constexpr const char* kNoRoom = "the host has no address space left to simulate it";
+constexpr size_t kLargestReservedSlot = size_t{128} << 30;
+
+// Programs pick their device addresses from here, where no host keeps their own data.
+constexpr uintptr_t kDeviceWindowBegin = uintptr_t{16} << 40;
+constexpr uintptr_t kDeviceWindowEnd = uintptr_t{80} << 40;
+
+// These go round the C library, whose callers a sanitizer keeps to its own idea of the address space.
+bool Guard(uintptr_t address, size_t size) {
+  return syscall(SYS_mmap, address, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE,
+                 -1, 0) == static_cast<int64_t>(address);
+}
+void Unguard(uintptr_t address, size_t size) { syscall(SYS_munmap, address, size); }
+
+// 0 if there is no room.
+uintptr_t GuardAnywhere(size_t size) {
+  const auto start =
+      syscall(SYS_mmap, 0, size + kRegionAlignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == -1) return 0;
+  const uintptr_t base = RoundUp(start, kRegionAlignment);
+  Unguard(start, base - start);
+  Unguard(base + size, start + kRegionAlignment - base);
+  return base;
+}
+
 }  // namespace
 
 AddressSpace& AddressSpace::Get() {
@@ -44,8 +76,9 @@ AddressSpace& AddressSpace::Get() {
 
 bool AddressSpace::IsDeviceOnly(uintptr_t address) {
   if (address >= device_end) return false;
-  return std::any_of(device_extents.begin(), device_extents.begin() + device_extent_count,
-                     [&](const Extent& extent) { return address >= extent.begin && address < extent.end; });
+  const auto holds = [&](const Extent& extent) { return address >= extent.begin && address < extent.end; };
+  return std::any_of(device_extents.begin(), device_extents.begin() + device_extent_count, holds) ||
+         std::any_of(tract_extents.begin(), tract_extents.begin() + tract_extent_count, holds);
 }
 
 AddressSpace::Region* AddressSpace::AddRegion(int slot_bits, bool host_accessible, size_t capacity) {
@@ -73,7 +106,6 @@ AddressSpace::Region* AddressSpace::AddRegion(int slot_bits, bool host_accessibl
 }
 
 char* AddressSpace::Claim(size_t size, bool host_accessible) {
-  constexpr const char* kNoRoom = "the host has no address space left to simulate it";
   Require(size <= kLargestSize, kNoRoom, Status::kOutOfMemory);
   const int slot_bits = std::max(host_accessible ? kSmallestHostSlotBits : kSmallestDeviceSlotBits,
                                  64 - __builtin_clzll(size + kGap - 1));
@@ -96,6 +128,56 @@ char* AddressSpace::Claim(size_t size, bool host_accessible) {
   return slot;
 }
 
+uintptr_t AddressSpace::Reserve(size_t size, uintptr_t wanted) {
+  if (wanted == 0 && size <= kLargestReservedSlot) return reinterpret_cast<uintptr_t>(Claim(size, false));
+  Require(size <= kLargestSize, kNoRoom, Status::kOutOfMemory);
+  Require(wanted % kRegionAlignment == 0 && wanted + size > wanted, "the wanted address is not aligned to 2 MiB");
+  if (wanted == 0 || tracts_.size() == tract_extents.size()) ForgetReleasedTracts(0, UINTPTR_MAX);
+  Require(tracts_.size() < tract_extents.size(), "more than 4096 reservations are huge or at a wanted address",
+          Status::kOutOfMemory);
+  const uintptr_t base = wanted != 0 ? wanted : GuardAnywhere(size);
+  Require(base != 0, kNoRoom, Status::kOutOfMemory);
+  bool mapped = true;
+  if (wanted != 0) {
+    ForgetReleasedTracts(base, base + size);
+    const bool ours =
+        OverlapsForeign(base, size) || std::any_of(regions_.begin(), regions_.end(), [&](const auto& region) {
+          return region->base < base + size && base < region->base + (region->capacity << region->slot_bits);
+        });
+    mapped = !ours && Guard(base, size);
+    Require(mapped || (!ours && base >= kDeviceWindowBegin && base + size <= kDeviceWindowEnd),
+            "the wanted addresses are in use", Status::kOutOfMemory);
+  }
+  const size_t index =
+      std::find_if(tract_extents.begin(), tract_extents.end(), [](const Extent& one) { return one.end == 0; }) -
+      tract_extents.begin();
+  tract_extents[index].begin = base;
+  tract_extents[index].end = base + size;
+  tract_extent_count = std::max<size_t>(tract_extent_count, index + 1);
+  device_end = std::max<uintptr_t>(device_end, base + size);
+  tracts_.emplace(base, Tract{size, index, mapped});
+  return base;
+}
+
+void AddressSpace::ForgetReleasedTracts(uintptr_t begin, uintptr_t end) {
+  for (auto entry = tracts_.begin(); entry != tracts_.end();) {
+    const auto& [base, tract] = *entry;
+    if (!tract.released || base >= end || base + tract.size <= begin) {
+      ++entry;
+      continue;
+    }
+    tract_extents[tract.extent].end = 0;
+    if (tract.mapped) Unguard(base, tract.size);
+    foreign_.erase(base);
+    entry = tracts_.erase(entry);
+  }
+}
+
+bool AddressSpace::Owns(uintptr_t reserved) const {
+  const auto tract = tracts_.find(reserved);
+  return tract == tracts_.end() || tract->second.mapped;
+}
+
 AddressSpace::Region* AddressSpace::RegionAt(uintptr_t address) const {
   const auto after = std::upper_bound(regions_.begin(), regions_.end(), address,
                                       [](uintptr_t wanted, const auto& region) { return wanted < region->base; });
@@ -115,7 +197,8 @@ void AddressSpace::Vacate(const Allocation& allocation) {
   auto* slot = reinterpret_cast<char*>(allocation.base);
   const Region* region = RegionAt(allocation.base);
   if (region == nullptr) {
-    foreign_.erase(allocation.base);
+    const auto tract = tracts_.find(allocation.base);
+    tract != tracts_.end() ? void(tract->second.released = true) : void(foreign_.erase(allocation.base));
     return;
   }
   if (region->host_accessible && allocation.size >= kSmallestDropped) madvise(slot, allocation.size, MADV_DONTNEED);

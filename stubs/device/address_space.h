@@ -25,6 +25,13 @@ class AddressSpace {
   // Room for `size` bytes, aligned to 512 and, from 2 MiB, to that. Refuses the call if the host has none.
   char* Claim(size_t size, bool host_accessible);
 
+  // Device addresses, aligned to 2 MiB, that cost nothing however many; at `wanted` unless that is 0. Refuses the call
+  // if they cannot be had.
+  uintptr_t Reserve(size_t size, uintptr_t wanted);
+
+  // Whether we may map host memory at these reserved addresses. A sanitizer can have taken them for itself.
+  bool Owns(uintptr_t reserved) const;
+
   // `allocation` has been claimed, or lies in memory that is not ours and overlaps no other such.
   void Enter(std::shared_ptr<Allocation> allocation);
 
@@ -51,12 +58,22 @@ class AddressSpace {
     std::deque<char*> vacant;  // Oldest first.
   };
 
+  // Addresses too many for a slot, or of the program's choice. When released they stay until the room is needed.
+  struct Tract {
+    size_t size;
+    size_t extent;
+    bool mapped;
+    bool released = false;
+  };
+
+  void ForgetReleasedTracts(uintptr_t begin, uintptr_t end);
   Region* RegionAt(uintptr_t address) const;
   Region* AddRegion(int slot_bits, bool host_accessible, size_t capacity);
 
   std::vector<std::unique_ptr<Region>> regions_;  // By address.
   std::map<std::pair<int, bool>, SizeClass> classes_;
   std::map<uintptr_t, std::shared_ptr<Allocation>> foreign_;
+  std::map<uintptr_t, Tract> tracts_;
 };
 
 }  // namespace fakenpu::device

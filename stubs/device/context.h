@@ -28,6 +28,7 @@ class Context : public Resource {
   bool IsStopped() const;
   void RequireNotStopped() const;
   void NoteFailure(Status status);
+  void ForgetFailure() { failure_ = Status::kOk; }
 
   // The last task of each stream that can be waited for.
   std::vector<Point> Ends() const;

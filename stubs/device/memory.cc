@@ -7,6 +7,7 @@
 #include "scenarios/text.h"
 #include "stubs/device/address_space.h"
 #include "stubs/device/machine.h"
+#include "stubs/device/worker.h"
 
 namespace fakenpu::device {
 namespace {
@@ -20,9 +21,9 @@ constexpr size_t kMostPatternedBytes = 256 << 10;
 // No host range is this long; such a size is a negative number.
 constexpr size_t kLongestHostRange = size_t{1} << 47;
 
-Allocation& Allocate(Machine& machine, Holdings& holdings, Capacity& capacity, ResourceKind kind, size_t size,
-                     size_t padded, bool host_accessible) {
-  auto allocation = std::make_shared<Allocation>(kind);
+Allocation& Allocate(Machine& machine, Holdings& holdings, Capacity& capacity, std::shared_ptr<Allocation> allocation,
+                     size_t size, size_t padded, bool host_accessible) {
+  const ResourceKind kind = allocation->kind();
   allocation->charge = capacity.Take(padded < size ? SIZE_MAX : padded);
   allocation->size = size;
   if (host_accessible) {
@@ -51,6 +52,13 @@ std::optional<Allocation::SharedBytes> Allocation::SharedAt(size_t offset) const
   return SharedBytes{storage->segment()->id(), storage->segment_offset() + offset, storage->size() - offset};
 }
 
+void Allocation::UsedBy(const Task& task, size_t /*offset*/, size_t /*size*/) { task.Use(*this); }
+
+Allocation::Piece Allocation::PieceAt(size_t /*offset*/) const {
+  return {base, size, location, device,
+          location == Location::kDevice && size > kLargePage / 2 ? kLargePage : kSmallPage};
+}
+
 void Allocation::OnRelease() {
   charge = Charge();
   storage.reset();
@@ -75,24 +83,40 @@ Allocation& Place(Machine& machine, Holdings& holdings, std::shared_ptr<Allocati
 
 Allocation& AllocateOnDevice(Device& device, size_t size, size_t padded, ResourceKind kind) {
   Capacity& capacity = kind == ResourceKind::kRegister ? device.machine.uncounted : device.memory;
-  Allocation& allocation = Allocate(device.machine, device.holdings, capacity, kind, size, RoundUp(padded, kSizeUnit),
-                                    device.machine.config.host_access);
+  Allocation& allocation = Allocate(device.machine, device.holdings, capacity, std::make_shared<Allocation>(kind), size,
+                                    RoundUp(padded, kSizeUnit), device.machine.config.host_access);
   allocation.device = &device;
   return allocation;
 }
 
 Allocation& AllocatePinned(Machine& machine, size_t size) {
-  Allocation& allocation = Allocate(machine, machine.holdings, machine.pinned, ResourceKind::kPinnedMemory, size,
-                                    RoundUp(size, kSizeUnit), true);
+  Allocation& allocation =
+      Allocate(machine, machine.holdings, machine.pinned, std::make_shared<Allocation>(ResourceKind::kPinnedMemory),
+               size, RoundUp(size, kSizeUnit), true);
   allocation.location = Location::kPinned;
   return allocation;
+}
+
+Allocation& AllocateManaged(Device& device, size_t size) {
+  Allocation& allocation =
+      Allocate(device.machine, device.holdings, device.memory,
+               std::make_shared<Allocation>(ResourceKind::kDeviceMemory), size, RoundUp(size, kLargePage), true);
+  allocation.device = &device;
+  allocation.managed = true;
+  return allocation;
+}
+
+Allocation& AllocateOnDevice(Device& device, std::shared_ptr<Allocation> allocation, size_t size, Capacity& capacity) {
+  allocation->device = &device;
+  return Allocate(device.machine, device.holdings, capacity, std::move(allocation), size, RoundUp(size, kSizeUnit),
+                  device.machine.config.host_access);
 }
 
 Allocation& AllocationToFree(Machine& machine, const void* pointer, ResourceKind kind,
                              std::optional<ResourceKind> tolerated) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   Allocation* allocation = AddressSpace::Get().Find(address);
-  const bool whole = allocation != nullptr && allocation->live() && allocation->base == address;
+  const bool whole = allocation != nullptr && allocation->held() && allocation->base == address;
   if (!whole || allocation->kind() != kind) {
     machine.Tell(&Watcher::OnBadFree, address, allocation);
     Require(whole && allocation->kind() == tolerated, "the pointer is not one that this function can release");
@@ -103,8 +127,17 @@ Allocation& AllocationToFree(Machine& machine, const void* pointer, ResourceKind
 
 Location LocationOf(const void* pointer) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
-  if (const Allocation* allocation = AddressSpace::Get().Find(address)) return allocation->location;
+  if (const Allocation* allocation = AddressSpace::Get().Find(address))
+    return allocation->PieceAt(address - allocation->base).location;
   return AddressSpace::IsDeviceOnly(address) || IsHandle(address) ? Location::kDevice : Location::kPageable;
+}
+
+Allocation* AllocationAt(const void* pointer) {
+  LockModel();
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  Allocation* allocation = AddressSpace::Get().Find(address);
+  return allocation != nullptr && allocation->held() && address - allocation->base < allocation->size ? allocation
+                                                                                                      : nullptr;
 }
 
 Range Resolve(Machine& machine, const void* pointer, size_t size, bool write) {
@@ -122,12 +155,15 @@ Range Resolve(Machine& machine, const void* pointer, size_t size, bool write) {
     return range;
   range.allocation = allocation->Shared<Allocation>();
   range.storage = allocation->storage;
-  if (!allocation->live() || !fits(allocation->size)) {
+  const bool usable = allocation->held() || (allocation->live() && RunningTask() != nullptr);
+  if (!usable || !fits(allocation->size)) {
     machine.Tell(&Watcher::OnBadRange, range, "");
-    Require(allocation->live() && fits(range.storage->size()), "the range is not inside a live allocation");
+    Require(usable && fits(range.storage->size()), "the range is not inside a live allocation");
   } else if (const std::optional<std::string> denial = allocation->Denies(range.offset(), size, write)) {
     machine.Tell(&Watcher::OnBadRange, range, *denial);
     Refuse(Status::kInvalidValue, *denial);
+  } else {
+    range.storage = allocation->StorageFor(range.offset(), size);
   }
   return range;
 }

@@ -13,6 +13,10 @@
 namespace fakenpu::device {
 
 class Device;
+struct Task;
+
+inline constexpr size_t kSmallPage = 4 << 10;
+inline constexpr size_t kLargePage = 2 << 20;
 
 enum class Location : uint8_t { kPageable, kPinned, kDevice };
 
@@ -36,12 +40,33 @@ class Allocation : public Resource {
   };
   virtual std::optional<SharedBytes> SharedAt(size_t offset) const;
 
+  // The storage for these bytes, which it does not deny. It is indexed by offsets into the allocation.
+  virtual std::shared_ptr<Storage> StorageFor(size_t /*offset*/, size_t /*size*/) { return storage; }
+
+  // Tells the checks what the task needs in order to reach these bytes.
+  virtual void UsedBy(const Task& task, size_t offset, size_t size);
+
+  // The part around `offset` that is one piece of memory.
+  struct Piece {
+    uintptr_t base;
+    size_t size;
+    Location location;
+    const Device* device;
+    size_t page_size;
+  };
+  virtual Piece PieceAt(size_t offset) const;
+
+  // Whether the program may still use it in a new call.
+  bool held() const { return live() && !release_queued; }
+
   void* pointer() const { return reinterpret_cast<void*>(base); }
 
   uintptr_t base = 0;
   size_t size = 0;  // As the program asked. The storage may be larger, and hardware tolerates access up to its end.
   Location location = Location::kDevice;
-  Device* device = nullptr;  // While it is live.
+  Device* device = nullptr;     // While it is live.
+  bool managed = false;         // Host and device both reach it.
+  bool release_queued = false;  // Tasks before the release may still use it.
   Charge charge;
   std::shared_ptr<Storage> storage;  // While it is live.
 
@@ -74,6 +99,10 @@ Allocation& Place(Machine& machine, Holdings& holdings, std::shared_ptr<Allocati
 Allocation& AllocateOnDevice(Device& device, size_t size, size_t padded,
                              ResourceKind kind = ResourceKind::kDeviceMemory);
 Allocation& AllocatePinned(Machine& machine, size_t size);
+Allocation& AllocateManaged(Device& device, size_t size);
+
+// Device memory of the program's, in an allocation of the caller's own type that is charged to `capacity`.
+Allocation& AllocateOnDevice(Device& device, std::shared_ptr<Allocation> allocation, size_t size, Capacity& capacity);
 
 // The live allocation that starts at `pointer`, for a function that releases memory of `kind`. Anything else is
 // reported, and refused unless it is of the `tolerated` kind.
@@ -81,6 +110,9 @@ Allocation& AllocationToFree(Machine& machine, const void* pointer, ResourceKind
                              std::optional<ResourceKind> tolerated = std::nullopt);
 
 Location LocationOf(const void* pointer);
+
+// The allocation that the program holds at the address, or null.
+Allocation* AllocationAt(const void* pointer);
 
 // Reports a range that is not wholly inside a live allocation, and refuses the call unless hardware would tolerate it.
 Range Resolve(Machine& machine, const void* pointer, size_t size, bool write);

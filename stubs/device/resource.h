@@ -24,8 +24,10 @@ namespace fakenpu::device {
   KIND(kImportedMemory, "imported")           \
   KIND(kReservation, "reserved")              \
   KIND(kPhysicalMemory, "physical")           \
+  KIND(kMapping, "mapping")                   \
   KIND(kMemoryPool, "pool")                   \
   KIND(kAllocator, "allocator")               \
+  KIND(kStreamConfig, "streamconfig")         \
   KIND(kRegister, "register")                 \
   KIND(kContext, "context")                   \
   KIND(kStream, "stream")                     \

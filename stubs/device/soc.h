@@ -20,6 +20,15 @@ struct FamilyTraits {
   bool control_stream;  // The runtime takes a stream id for itself.
   bool c2c_control;
   bool huge_streams;
+  const char* short_name;
+  uint32_t unified_buffer;
+  uint32_t physical_streams;
+  uint32_t tasks_per_stream;
+  uint64_t timeout_step_ns;  // An operator's time-out is a multiple of it.
+
+  // Atlas A2 and later: separate cube and vector cores, bfloat16, infinities, batch copies and task abort.
+  bool modern() const { return family >= Family::k910B; }
+  bool in_super_pod() const { return family >= Family::k910_93; }
 };
 
 struct Soc {
@@ -28,6 +37,8 @@ struct Soc {
   uint32_t ai_cores;
   uint32_t vector_cores;
   uint64_t memory;
+  uint32_t ai_cpus;
+  uint32_t l2_mebibytes;
 };
 
 catalog::Span<Soc> Socs();

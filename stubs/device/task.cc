@@ -8,7 +8,7 @@ void Task::Use(Resource& resource) const { stream->machine().Tell(&Watcher::OnUs
 
 void Task::Use(const Range& range, bool write) const {
   if (range.allocation == nullptr) return;
-  Use(*range.allocation);
+  range.allocation->UsedBy(*this, range.offset(), range.size);
   if (!write) stream->machine().Tell(&Watcher::OnQueuedRead, range, *this);
 }
 

@@ -19,6 +19,19 @@ void FillBytes(const Range& to, uint8_t value) {
   std::memset(to.Bytes(), value, to.size);
 }
 
+constexpr uint32_t kEachByte = 0x01010101;
+
+void FillWords(const Range& to, uint32_t word) {
+  if (word == (word & 0xff) * kEachByte) return FillBytes(to, word);
+  char* bytes = to.Bytes();
+  for (size_t offset = 0; offset < to.size; offset += sizeof word) std::memcpy(bytes + offset, &word, sizeof word);
+}
+
+bool IsManaged(const void* pointer) {
+  const Allocation* allocation = AllocationAt(pointer);
+  return allocation != nullptr && allocation->managed;
+}
+
 void TouchFromHost(Machine& machine, const Range& range, bool write) {
   if (range.allocation != nullptr && range.allocation->live()) machine.Tell(&Watcher::OnAccess, range, write, nullptr);
 }
@@ -43,7 +56,7 @@ class Transfer {
   void Use(const Task& task) const {
     task.Use(to_, true);
     if (shape_.rows == 1) return task.Use(from_, false);
-    if (from_.allocation != nullptr) task.Use(*from_.allocation);
+    if (from_.allocation != nullptr) from_.allocation->UsedBy(task, from_.offset(), from_.size);
   }
 
   template <typename Toucher>
@@ -110,19 +123,57 @@ class CopyWork : public Work {
 
 class FillWork : public Work {
  public:
-  FillWork(Range to, uint8_t value) : to_(std::move(to)), value_(value) {}
+  FillWork(Range to, uint32_t word) : to_(std::move(to)), word_(word) {}
 
   void OnQueued(Task& task) const override { task.Use(to_, true); }
 
   Progress Run(Task& task) const override {
     task.Touch(to_, true);
-    FillBytes(to_, value_);
+    FillWords(to_, word_);
     return {};
   }
 
  private:
   Range to_;
-  uint8_t value_;
+  uint32_t word_;
+};
+
+class IndirectCopyWork : public Work {
+ public:
+  struct Address {
+    Range word;
+    size_t offset;
+
+    void* Read(const Task& task) const {
+      task.Touch(word, false);
+      uintptr_t address = 0;
+      std::memcpy(&address, word.Bytes(), sizeof address);
+      return reinterpret_cast<void*>(address + offset);
+    }
+  };
+
+  IndirectCopyWork(Address to, Address from, size_t size) : to_(std::move(to)), from_(std::move(from)), size_(size) {}
+
+  void OnQueued(Task& task) const override {
+    task.Use(to_.word, false);
+    task.Use(from_.word, false);
+  }
+
+  Progress Run(Task& task) const override {
+    const Copy copy{to_.Read(task), from_.Read(task), size_};
+    Require(!InvolvesPageable(copy), "an address that the copy has read is not the device's", kCopyFailed);
+    const Transfer transfer(task.stream->machine(), copy);
+    transfer.Use(task);
+    transfer.Run([&](const Range& range, bool write) { task.Touch(range, write); });
+    return {};
+  }
+
+ private:
+  static constexpr auto kCopyFailed = static_cast<Status>(507013);
+
+  Address to_;
+  Address from_;
+  size_t size_;
 };
 
 }  // namespace
@@ -158,14 +209,15 @@ Direction DirectionOf(const Copy& copy) {
 
 void CheckDirection(Machine& machine, const Copy& copy, Direction named) {
   const Direction real = DirectionOf(copy);
-  if (named != Direction::kAny && named != real) machine.Tell(&Watcher::OnWrongDirection, named, real);
+  if (named != Direction::kAny && named != real && !IsManaged(copy.to) && !IsManaged(copy.from))
+    machine.Tell(&Watcher::OnWrongDirection, named, real);
 }
 
 Direction ReviseDirection(const Copy& copy, Direction named) {
   if (named == Direction::kAny || !InvolvesPageable(copy)) return DirectionOf(copy);
   const auto could_be = [](const void* pointer, bool on_device) {
     const Location location = LocationOf(pointer);
-    return location == Location::kPageable || (location == Location::kDevice) == on_device;
+    return location == Location::kPageable || (location == Location::kDevice) == on_device || IsManaged(pointer);
   };
   Require(could_be(copy.from, named == Direction::kDeviceToHost || named == Direction::kDeviceToDevice) &&
               could_be(copy.to, named == Direction::kHostToDevice || named == Direction::kDeviceToDevice),
@@ -191,12 +243,12 @@ void CopyLater(Stream& stream, const std::vector<Copy>& copies) {
   stream.Enqueue(std::make_shared<CopyWork>(Prepare(stream.machine(), copies)));
 }
 
-void CopyAfterWaiting(Stream& stream, const Copy& copy) {
+void CopyAfterWaiting(Stream& stream, const std::vector<Copy>& copies) {
   const auto kept = stream.Shared<Stream>();
   // There is no task, but a rule about this call's task can still be met: by one that does nothing.
   if (HasTaskFault()) stream.Enqueue(std::make_shared<CopyWork>(std::vector<Transfer>()));
   stream.Synchronize(kForever);
-  CopyNow(stream.machine(), copy);
+  CopyNow(stream.machine(), copies);
 }
 
 void CopyLaterFromSnapshot(Stream& stream, const Copy& copy) {
@@ -207,15 +259,32 @@ void CopyLaterFromSnapshot(Stream& stream, const Copy& copy) {
   stream.Enqueue(std::make_shared<CopyWork>(Prepare(machine, {{copy.to, snapshot->data(), copy.width}}), snapshot));
 }
 
+void CopyIndirectLater(Stream& stream, const Copy& copy, size_t to_offset, size_t from_offset) {
+  Require(!InvolvesPageable(copy), "the addresses must be held in memory that the device can read");
+  const auto address = [&](const void* word, size_t offset) {
+    return IndirectCopyWork::Address{Resolve(stream.machine(), word, sizeof(uintptr_t), false), offset};
+  };
+  stream.Enqueue(
+      std::make_shared<IndirectCopyWork>(address(copy.to, to_offset), address(copy.from, from_offset), copy.width));
+}
+
 void FillNow(Machine& machine, void* to, size_t size, uint8_t value) {
-  const Range range = Resolve(machine, to, size, true);
-  TouchFromHost(machine, range, true);
-  FillBytes(range, value);
-  machine.scheduler.RunDue();
+  FillWordsNow(machine, to, size, value * kEachByte);
 }
 
 void FillLater(Stream& stream, void* to, size_t size, uint8_t value) {
-  stream.Enqueue(std::make_shared<FillWork>(Resolve(stream.machine(), to, size, true), value));
+  FillWordsLater(stream, to, size, value * kEachByte);
+}
+
+void FillWordsNow(Machine& machine, void* to, size_t size, uint32_t word) {
+  const Range range = Resolve(machine, to, size, true);
+  TouchFromHost(machine, range, true);
+  FillWords(range, word);
+  machine.scheduler.RunDue();
+}
+
+void FillWordsLater(Stream& stream, void* to, size_t size, uint32_t word) {
+  stream.Enqueue(std::make_shared<FillWork>(Resolve(stream.machine(), to, size, true), word));
 }
 
 }  // namespace fakenpu::device

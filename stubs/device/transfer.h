@@ -39,13 +39,20 @@ void CopyNow(Machine& machine, const Copy& copy);
 void CopyLater(Stream& stream, const std::vector<Copy>& copies);
 
 // As the runtime copies pageable memory for an asynchronous call: it waits for the stream, then copies at once.
-void CopyAfterWaiting(Stream& stream, const Copy& copy);
+void CopyAfterWaiting(Stream& stream, const std::vector<Copy>& copies);
 
 // Copies the host's bytes now, and delivers them in stream order.
 void CopyLaterFromSnapshot(Stream& stream, const Copy& copy);
 
+// The copy's pointers point at device words. When the task runs it copies between the addresses in those, plus offsets.
+void CopyIndirectLater(Stream& stream, const Copy& copy, size_t to_offset, size_t from_offset);
+
 void FillNow(Machine& machine, void* to, size_t size, uint8_t value);
 void FillLater(Stream& stream, void* to, size_t size, uint8_t value);
+
+// `size` is in bytes, and a multiple of 4.
+void FillWordsNow(Machine& machine, void* to, size_t size, uint32_t word);
+void FillWordsLater(Stream& stream, void* to, size_t size, uint32_t word);
 
 // Lets go of the model's lock for a long copy.
 void MoveBytes(const Range& to, const Range& from);

@@ -19,6 +19,7 @@ class Watcher {
   // `known` is what the handle once was, or is instead; null if that is not known.
   virtual void OnBadHandle(Word /*handle*/, ResourceKind /*wanted*/, const Resource* /*known*/) {}
   virtual void OnBadFree(uintptr_t /*address*/, const Allocation* /*nearest*/) {}
+  virtual void OnBadUnmap(uintptr_t /*address*/, const Resource* /*mapping_around*/) {}
 
   // `denial` is empty for a range that is in no allocation, in a released one, or past the end.
   virtual void OnBadRange(const Range& /*range*/, std::string_view /*denial*/) {}
@@ -29,6 +30,9 @@ class Watcher {
 
   // The program releases a resource.
   virtual void OnRelease(Resource& /*resource*/) {}
+
+  // A task is about to release it, as the program asked when it queued the task.
+  virtual void OnReleaseInOrder(Resource& /*resource*/, const Task& /*task*/) {}
 
   // The resources' holder goes, for the `reason` given.
   virtual void OnAbandon(const Holdings& /*holdings*/, std::string_view /*reason*/) {}

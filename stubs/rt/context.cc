@@ -54,6 +54,14 @@ rtError_t rtCtxGetCurrentDefaultStream(rtStream_t* stm) {
 }
 rtError_t rtsCtxGetCurrentDefaultStream(rtStream_t* stm) { return model::rtCtxGetCurrentDefaultStream(stm); }
 
+rtError_t rtGetPriCtxByDeviceId(int32_t devId, rtContext_t* primaryCtx) {
+  Need(primaryCtx);
+  const Context* context = TheMachine().DeviceAt(devId).default_context;
+  Require(context != nullptr, "the device is not set", Status::kNoContext);
+  *primaryCtx = context->handle();
+  return RT_ERROR_NONE;
+}
+
 rtError_t rtsGetPrimaryCtxState(int32_t devId, uint32_t* flags, int32_t* active) {
   Require(flags != nullptr && active != nullptr, "a pointer argument is null");
   *active = TheMachine().DeviceAt(devId).default_context != nullptr ? 1 : 0;

@@ -29,11 +29,38 @@ Direction RevisedDirection(const Copy& copy, rtMemcpyKind_t kind) {
 
 rtError_t CopyOnStream(const Copy& copy, Direction direction, rtStream_t stream) {
   if (direction != Direction::kDeviceToDevice && InvolvesPageable(copy)) {
-    CopyAfterWaiting(AnyStream(stream), copy);
+    CopyAfterWaiting(AnyStream(stream), {copy});
   } else {
     CopyLater(OwnStream(stream), {copy});
   }
   return RT_ERROR_NONE;
+}
+
+// What an attribute can ask for.
+enum Checks : uint32_t { kUsualChecks, kTrustKind, kCheckPinned, kTrustKindAndCheckPinned };
+
+uint32_t ChecksIn(const rtMemcpyConfig_t* config, Checks last) {
+  if (config == nullptr) return kUsualChecks;
+  Require(config->attrs != nullptr || config->numAttrs == 0, "the attributes are null");
+  uint32_t checks = kUsualChecks;
+  for (uint32_t index = 0; index < config->numAttrs; ++index) {
+    Require(config->attrs[index].id == RT_MEMCPY_ATTRIBUTE_CHECK, "there is no such attribute");
+    checks = config->attrs[index].value.checkBitmap;
+  }
+  Require(checks <= last, "there are no such checks");
+  return checks;
+}
+
+// The rts* functions have two more kinds than ACL, for copies within a device and between two.
+rtMemcpyKind_t KindFor(const void* to, const void* from, rtMemcpyKind kind) {
+  if (kind != RT_MEMCPY_KIND_INNER_DEVICE_TO_DEVICE && kind != RT_MEMCPY_KIND_INTER_DEVICE_TO_DEVICE)
+    return LegacyCopyKind(kind);
+  std::array<rtPtrAttributes_t, 2> sides{};
+  Check(model::rtsPointerGetAttributes(to, sides.data()));
+  Check(model::rtsPointerGetAttributes(from, &sides[1]));
+  Require((sides[0].location.id == sides[1].location.id) == (kind == RT_MEMCPY_KIND_INNER_DEVICE_TO_DEVICE),
+          "the kind of copy does not match the pointers' devices");
+  return RT_MEMCPY_DEVICE_TO_DEVICE;
 }
 
 }  // namespace
@@ -64,8 +91,10 @@ rtError_t rtMemcpyEx(void* dst, uint64_t destMax, const void* src, uint64_t cnt,
   return model::rtMemcpy(dst, destMax, src, cnt, kind);
 }
 rtError_t rtsMemcpy(void* dst, uint64_t destMax, const void* src, uint64_t cnt, rtMemcpyKind kind,
-                    rtMemcpyConfig_t* /*config*/) {
-  return model::rtMemcpy(dst, destMax, src, cnt, LegacyCopyKind(kind));
+                    rtMemcpyConfig_t* config) {
+  if (cnt == 0) return RT_ERROR_NONE;
+  ChecksIn(config, kTrustKindAndCheckPinned);
+  return model::rtMemcpy(dst, destMax, src, cnt, KindFor(dst, src, kind));
 }
 
 rtError_t rtMemcpyAsync(void* dst, uint64_t destMax, const void* src, uint64_t cnt, rtMemcpyKind_t kind,
@@ -74,8 +103,11 @@ rtError_t rtMemcpyAsync(void* dst, uint64_t destMax, const void* src, uint64_t c
   if (stm != nullptr) Get<Stream>(stm);
   const Copy copy{dst, src, cnt};
   CheckArguments(copy, destMax, kind);
-  if (kind == RT_MEMCPY_ADDR_DEVICE_TO_DEVICE) NotModelled("RT_MEMCPY_ADDR_DEVICE_TO_DEVICE");
+  if (kind == RT_MEMCPY_ADDR_DEVICE_TO_DEVICE) return model::rtMemcpyD2DAddrAsync(dst, destMax, 0, src, cnt, 0, stm);
   const Direction direction = RevisedDirection(copy, kind);
+  Require((kind != RT_MEMCPY_HOST_TO_DEVICE_EX && kind != RT_MEMCPY_DEVICE_TO_HOST_EX) ||
+              DirectionOf(copy) == DirectionNamed(kind),
+          "the kind of copy does not match the pointers");
   if (direction == Direction::kHostToHost) return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
   if (dst == src) return RT_ERROR_NONE;
   if (kind == RT_MEMCPY_HOST_TO_DEVICE_EX) {
@@ -86,8 +118,45 @@ rtError_t rtMemcpyAsync(void* dst, uint64_t destMax, const void* src, uint64_t c
 }
 rtError_t rtsMemcpyAsync(void* dst, uint64_t destMax, const void* src, uint64_t cnt, rtMemcpyKind kind,
                          rtMemcpyConfig_t* config, rtStream_t stm) {
-  if (config != nullptr && config->numAttrs != 0) NotModelled("attributes");
-  return model::rtMemcpyAsync(dst, destMax, src, cnt, LegacyCopyKind(kind), stm);
+  return cnt == 0 ? RT_ERROR_NONE
+                  : model::rtMemcpyAsyncEx(dst, destMax, src, cnt, KindFor(dst, src, kind), stm, config);
+}
+rtError_t rtMemcpyAsyncEx(void* dst, uint64_t destMax, const void* src, uint64_t cnt, rtMemcpyKind_t kind,
+                          rtStream_t stm, rtMemcpyConfig_t* memcpyConfig) {
+  if (cnt == 0) return RT_ERROR_NONE;
+  // Our driver can tell pageable memory, so the check for it changes nothing.
+  return ChecksIn(memcpyConfig, kCheckPinned) == kTrustKind
+             ? model::rtMemcpyAsyncWithoutCheckKind(dst, destMax, src, cnt, kind, stm)
+             : model::rtMemcpyAsync(dst, destMax, src, cnt, kind, stm);
+}
+rtError_t rtMemcpyAsyncWithoutCheckKind(void* dst, uint64_t destMax, const void* src, uint64_t cnt, rtMemcpyKind_t kind,
+                                        rtStream_t stm) {
+  Require(cnt == 0 || kind != RT_MEMCPY_DEFAULT, "a kind that is not checked must be named");
+  return model::rtMemcpyAsync(dst, destMax, src, cnt, kind, stm);
+}
+// Quality of service changes only the speed.
+rtError_t rtMemcpyAsyncWithCfg(void* dst, uint64_t destMax, const void* src, uint64_t cnt, rtMemcpyKind_t kind,
+                               rtStream_t stm, uint32_t /*qosCfg*/) {
+  return model::rtMemcpyAsync(dst, destMax, src, cnt, kind, stm);
+}
+rtError_t rtMemcpyAsyncWithCfgV2(void* dst, uint64_t destMax, const void* src, uint64_t cnt, rtMemcpyKind_t kind,
+                                 rtStream_t stm, const rtTaskCfgInfo_t* /*cfgInfo*/) {
+  return model::rtMemcpyAsync(dst, destMax, src, cnt, kind, stm);
+}
+
+rtError_t rtMemcpyD2DAddrAsync(void* dst, uint64_t dstMax, uint64_t dstOffset, const void* src, uint64_t cnt,
+                               uint64_t srcOffset, rtStream_t stm) {
+  if (cnt == 0) return RT_ERROR_NONE;
+  const Copy copy{dst, src, cnt};
+  CheckArguments(copy, dstMax, RT_MEMCPY_ADDR_DEVICE_TO_DEVICE);
+  CopyIndirectLater(OwnStream(stm), copy, dstOffset, srcOffset);
+  return RT_ERROR_NONE;
+}
+rtError_t rtMemcpyAsyncWithOffset(void** dst, uint64_t dstMax, uint64_t dstDataOffset, const void** src, uint64_t cnt,
+                                  uint64_t srcDataOffset, rtMemcpyKind kind, rtStream_t stm) {
+  Require(cnt == 0 || kind == RT_MEMCPY_KIND_INNER_DEVICE_TO_DEVICE, "the copy must stay within a device");
+  return model::rtMemcpyD2DAddrAsync(static_cast<void*>(dst), dstMax, dstDataOffset, static_cast<const void*>(src), cnt,
+                                     srcDataOffset, stm);
 }
 
 rtError_t rtMemcpy2d(void* dst, uint64_t dstPitch, const void* src, uint64_t srcPitch, uint64_t width, uint64_t height,
@@ -112,6 +181,20 @@ rtError_t rtMemcpy2dAsync(void* dst, uint64_t dstPitch, const void* src, uint64_
   const Direction direction = RevisedDirection(copy, kind);
   Require(direction != Direction::kHostToHost, "a 2D copy cannot go from host to host");
   return CopyOnStream(copy, direction, stm);
+}
+
+rtError_t rtsMemcpy2D(rtMemcpy2DParams_t* params, rtMemcpyConfig_t* config) {
+  const auto [to, from, to_pitch, from_pitch, width, height, kind] = Need(params);
+  if (width == 0 || height == 0) return RT_ERROR_NONE;
+  Require(config == nullptr, "the configuration is reserved and must be null");
+  return model::rtMemcpy2d(to, to_pitch, from, from_pitch, width, height, KindFor(to, from, kind));
+}
+
+rtError_t rtsMemcpy2DAsync(rtMemcpy2DParams_t* params, rtMemcpyConfig_t* config, rtStream_t stm) {
+  const auto [to, from, to_pitch, from_pitch, width, height, kind] = Need(params);
+  if (width == 0 || height == 0) return RT_ERROR_NONE;
+  Require(config == nullptr, "the configuration is reserved and must be null");
+  return model::rtMemcpy2dAsync(to, to_pitch, from, from_pitch, width, height, KindFor(to, from, kind), stm);
 }
 
 rtError_t rtMemset(void* devPtr, uint64_t destMax, uint32_t val, uint64_t cnt) {

@@ -67,6 +67,28 @@ rtError_t rtDeviceSynchronizeWithTimeout(int32_t timeout) {
 rtError_t rtDeviceSynchronize() { return model::rtDeviceSynchronizeWithTimeout(-1); }
 rtError_t rtsDeviceSynchronize(int32_t timeout) { return model::rtDeviceSynchronizeWithTimeout(timeout); }
 
+rtError_t rtDeviceTaskAbort(int32_t devId, uint32_t timeout) {
+  constexpr uint32_t kLongestTimeout = 36 * 60 * 1000;
+  Machine& machine = TheMachine();
+  if (!machine.soc.traits.modern()) return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+  Require(timeout <= kLongestTimeout, "the time-out is above 36 minutes");
+  const Holdings contexts = machine.DeviceAt(devId).contexts;
+  Require(!contexts.empty(), "the device has no context", Status::kNoContext);
+  for (const auto& held : contexts) {
+    auto& context = static_cast<Context&>(*held);
+    for (const auto& [id, stream] : context.streams) stream->Abort(static_cast<Status>(ACL_ERROR_RT_DEVICE_TASK_ABORT));
+    context.ForgetFailure();
+  }
+  return RT_ERROR_NONE;
+}
+rtError_t rtsDeviceTaskAbort(int32_t devId, uint32_t timeout) { return model::rtDeviceTaskAbort(devId, timeout); }
+
+rtError_t rtSetSocVersion(const char_t* ver) {
+  Require(ver != nullptr, "the name is null");
+  Require(std::string_view(ver) == TheMachine().soc.name, "a machine that has a chip cannot be given another");
+  return RT_ERROR_NONE;
+}
+
 rtError_t rtGetSocVersion(char_t* ver, uint32_t maxLen) {
   Require(ver != nullptr && maxLen != 0, "there is no buffer for the name");
   const std::string_view name = ThisThread().machine->soc.name;

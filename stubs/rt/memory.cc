@@ -1,5 +1,5 @@
 // Allocating and freeing device and pinned memory.
-#include "stubs/rt/rt.h"
+#include "stubs/rt/memory.h"
 
 namespace fakenpu::model {
 
@@ -11,6 +11,16 @@ rtError_t AllocateDeviceMemory(void** pointer, size_t size, size_t padded) {
   return RT_ERROR_NONE;
 }
 
+Device& DeviceNamedIn(const rtMallocConfig_t* config) {
+  Device* device = &CurrentDevice();
+  for (size_t index = 0; config != nullptr && config->attrs != nullptr && index < config->numAttrs; ++index) {
+    if (config->attrs[index].attr == RT_MEM_MALLOC_ATTR_DEVICE_ID)
+      device = &TheMachine().DeviceAt(config->attrs[index].value.deviceId);
+  }
+  device->RequireWorking();
+  return *device;
+}
+
 rtError_t rtMalloc(void** devPtr, uint64_t size, rtMemType_t /*type*/, uint16_t /*moduleId*/) {
   return AllocateDeviceMemory(devPtr, size, size);
 }
@@ -19,12 +29,34 @@ rtError_t rtMallocCached(void** devPtr, uint64_t size, rtMemType_t /*type*/, uin
 }
 rtError_t rtsMalloc(void** devPtr, uint64_t size, rtMallocPolicy /*policy*/, rtMallocAdvise /*advise*/,
                     rtMallocConfig_t* cfg) {
-  for (size_t index = 0; cfg != nullptr && cfg->attrs != nullptr && index < cfg->numAttrs; ++index) {
-    if (cfg->attrs[index].attr != RT_MEM_MALLOC_ATTR_DEVICE_ID) continue;
-    if (cfg->attrs[index].value.deviceId != CurrentDevice().user_id) NotModelled("a device other than the current one");
-  }
-  return AllocateDeviceMemory(devPtr, size, size);
+  Need(devPtr);
+  Require(size != 0, "the size is 0");
+  *devPtr = AllocateOnDevice(DeviceNamedIn(cfg), size, size).pointer();
+  return RT_ERROR_NONE;
 }
+
+rtError_t rtMemAlloc(void** devPtr, uint64_t size, rtMallocPolicy policy, rtMallocAdvise advise,
+                     rtMallocConfig_t* cfg) {
+  return model::rtsMalloc(devPtr, size, policy, advise, cfg);
+}
+
+rtError_t rtMemAllocManaged(void** ptr, uint64_t size, uint32_t /*flag*/, uint16_t /*moduleId*/) {
+  Need(ptr);
+  Require(size != 0, "the size is 0");
+  *ptr = AllocateManaged(CurrentDevice(), size).pointer();
+  return RT_ERROR_NONE;
+}
+rtError_t rtMemFreeManaged(void* ptr) { return model::rtFree(ptr); }
+
+// On a host, the real ones too only check their arguments.
+rtError_t rtFlushCache(void* base, size_t /*len*/) {
+  Require(base != nullptr, "the pointer is null");
+  CurrentContext();
+  return RT_ERROR_NONE;
+}
+rtError_t rtInvalidCache(void* base, size_t len) { return model::rtFlushCache(base, len); }
+rtError_t rtsMemFlushCache(void* base, size_t len) { return model::rtFlushCache(base, len); }
+rtError_t rtsMemInvalidCache(void* base, size_t len) { return model::rtFlushCache(base, len); }
 
 rtError_t rtFree(void* devPtr) {
   Require(devPtr != nullptr, "the pointer is null");
