@@ -106,10 +106,10 @@ Allocation& AllocateManaged(Device& device, size_t size) {
   return allocation;
 }
 
-Allocation& AllocateOnDevice(Device& device, std::shared_ptr<Allocation> allocation, size_t size, Capacity& capacity) {
+Allocation& AllocateFromPool(Device& device, Holdings& holdings, std::shared_ptr<Allocation> allocation, size_t size) {
   allocation->device = &device;
-  return Allocate(device.machine, device.holdings, capacity, std::move(allocation), size, RoundUp(size, kSizeUnit),
-                  device.machine.config.host_access);
+  return Allocate(device.machine, holdings, device.machine.uncounted, std::move(allocation), size,
+                  RoundUp(size, kSizeUnit), device.machine.config.host_access);
 }
 
 Allocation& AllocationToFree(Machine& machine, const void* pointer, ResourceKind kind,

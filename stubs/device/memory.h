@@ -101,8 +101,8 @@ Allocation& AllocateOnDevice(Device& device, size_t size, size_t padded,
 Allocation& AllocatePinned(Machine& machine, size_t size);
 Allocation& AllocateManaged(Device& device, size_t size);
 
-// Device memory of the program's, in an allocation of the caller's own type that is charged to `capacity`.
-Allocation& AllocateOnDevice(Device& device, std::shared_ptr<Allocation> allocation, size_t size, Capacity& capacity);
+// Device memory for which the caller has already been charged, in an allocation of the caller's own type.
+Allocation& AllocateFromPool(Device& device, Holdings& holdings, std::shared_ptr<Allocation> allocation, size_t size);
 
 // The live allocation that starts at `pointer`, for a function that releases memory of `kind`. Anything else is
 // reported, and refused unless it is of the `tolerated` kind.

@@ -11,6 +11,11 @@ class Block : public Allocation {
  public:
   explicit Block(std::shared_ptr<MemoryPool> pool) : Allocation(ResourceKind::kDeviceMemory), pool_(std::move(pool)) {}
 
+  void UsedBy(const Task& task, size_t /*offset*/, size_t /*size*/) override {
+    task.Use(*this);
+    task.Use(*pool_);
+  }
+
   void LeavePool() {
     if (!std::exchange(left_, true)) pool_->used.current -= RoundUp(size, kLargePage);
   }
@@ -63,12 +68,16 @@ Allocation& MemoryPool::Allocate(size_t size) {
   const uint64_t needed = used.current + RoundUp(size, kLargePage);
   std::vector<Charge> more;
   while ((charges_.size() + more.size()) * kLargePage < needed) more.push_back(device.memory.Take(kLargePage));
-  Allocation& block =
-      AllocateOnDevice(device, std::make_shared<Block>(Shared<MemoryPool>()), size, device.machine.uncounted);
+  Allocation& block = AllocateFromPool(device, blocks_, std::make_shared<Block>(Shared<MemoryPool>()), size);
   std::move(more.begin(), more.end(), std::back_inserter(charges_));
   Raise(used, needed);
   Raise(reserved, charges_.size() * kLargePage);
   return block;
+}
+
+void MemoryPool::OnRelease() {
+  device.machine.registry.ReleaseAll(blocks_, inherited || device.broken() ? "" : "its pool was destroyed");
+  charges_.clear();
 }
 
 void MemoryPool::Trim(uint64_t keep) {

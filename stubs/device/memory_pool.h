@@ -34,9 +34,10 @@ class MemoryPool : public Resource {
   std::array<bool, 3> reuse_policies{};
 
  protected:
-  void OnRelease() override { charges_.clear(); }
+  void OnRelease() override;
 
  private:
+  Holdings blocks_;
   std::vector<Charge> charges_;  // Of 2 MiB each.
 };
 

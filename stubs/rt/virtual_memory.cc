@@ -22,8 +22,13 @@ PhysicalProperties PropertiesOf(const rtDrvMemProp_t* given) {
           static_cast<PhysicalProperties::Bank>(prop.mem_type)};
 }
 
+// The runtime hands the location to the driver as it is, so a device goes by its logic id.
 Accessor AccessorAt(const rtMemLocation& location) {
-  if (location.type == RT_MEMORY_LOC_DEVICE) return &TheMachine().DeviceAt(location.id);
+  if (location.type == RT_MEMORY_LOC_DEVICE) {
+    int32_t user_id = 0;
+    Check(model::rtGetUserDevIdByLogicDevId(static_cast<int32_t>(location.id), &user_id));
+    return &TheMachine().DeviceAt(user_id);
+  }
   Require(location.type == RT_MEMORY_LOC_HOST || location.type == RT_MEMORY_LOC_HOST_NUMA, "there is no such location");
   return nullptr;
 }

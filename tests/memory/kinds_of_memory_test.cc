@@ -140,6 +140,15 @@ std::vector<Case> Mistakes() {
     OK(aclrtMemPoolFreeAsync(plain, scene.stream));
     if (wrong) IS(aclrtMemPoolFreeAsync(plain, scene.stream), 107000);
   });
+  AddTwins(cases, "PoolDestroyedInFlight", "in-flight", [](Scene& scene, bool wrong) {
+    scene.Write(scene.block, scene.stream);
+    OK(aclrtMemPoolFreeAsync(std::exchange(scene.block, nullptr), scene.stream));
+    if (!wrong) OK(aclrtSynchronizeStream(scene.stream));
+    OK(aclrtMemPoolDestroy(std::exchange(scene.pool, NewPool())));
+  });
+  AddTwins(cases, "LeakedBlock", "leak", [](Scene& scene, bool wrong) {
+    if (wrong) scene.block = nullptr;
+  });
   AddTwins(cases, "StaleDataBuffer", "stale-handle", [](Scene& scene, bool wrong) {
     aclDataBuffer* buffer = aclCreateDataBuffer(scene.host, 1);
     OK(aclUpdateDataBuffer(buffer, scene.device, 2));
@@ -217,6 +226,25 @@ std::vector<Case> Uses() {
            }
          }
        }},
+      {"HugeReservationAnywhere",
+       [] {
+         // A sanitizer leaves less room.
+         const size_t size = kSanitized ? kTiB / 4 : 32 * kTiB;
+         for (int round = 0; round < 5; ++round) OK(aclrtReleaseMemAddress(Reserve(size)));
+       }},
+      {"AccessGoesByLogicId",
+       [] {
+         uint8_t* pages = Reserve(kPage);
+         MapPage(pages);
+         for (const uint32_t id : {1, 2}) {
+           aclrtMemLocation device{id, ACL_MEM_LOCATION_TYPE_DEVICE};
+           IS(Ask<uint64_t>(aclrtMemGetAccess, pages, &device), id == 1 ? 3 : 0);
+         }
+         OK(aclrtUnmapMem(pages));
+         OK(aclrtReleaseMemAddress(pages));
+       },
+       {},
+       R"({"machine": {"visible_devices": [1, 2]}})"},
       {"MappingsInARow",
        [] {
          const Bench bench;
