@@ -92,6 +92,22 @@ struct ProcessKeys {
   }
 };
 
+struct SiteKeys {
+  using Target = Site;
+
+  template <typename Key>
+  static void Declare(Key key, Site& site) {
+    key("stack", "The names of the innermost functions, the caller first.", List<Identifier>{}, site.stack);
+    key("index", "Which of the distinct stacks with those names, by first use; 1 if not given.", kOrdinal, site.index);
+    key("id", "One exact stack of one build, instead of names.", Whole{}, site.id);
+  }
+
+  static void Check(const Field& field, const Site& site) {
+    RequireAnyKey(field, R"("stack" or "id")");
+    if (site.id && field.node().children.size() > 1) field.Fail(R"("id" stands alone)");
+  }
+};
+
 template <typename Key>
 void DeclareSelector(Key key, Selector& selector) {
   key("call", "A function's name, a glob, or a list of them.", kFunctions, selector.calls);
@@ -100,7 +116,7 @@ void DeclareSelector(Key key, Selector& selector) {
   key("device", "Only on the device with this physical id.", Whole{0, kMaxDevices - 1}, selector.device);
   key("process", "Only in these processes.", Object<ProcessKeys>{}, selector.process);
   key("caller", "Only beneath a function whose name matches this glob.", Identifier{}, selector.caller);
-  key("site", "Not supported yet.", NotSupported{}, selector);
+  key("site", "Only at this call stack, as a sweep writes it.", Object<SiteKeys>{}, selector.site);
   key("after", "Only once this process has called this function, or any of these.", kFunctions, selector.after);
 }
 

@@ -56,6 +56,13 @@ struct ProcessFilter {
   std::optional<uint32_t> child;
 };
 
+// A call stack: by `id`, or else as the `index`th distinct one, by first use, whose innermost functions are `stack`.
+struct Site {
+  std::optional<uint64_t> id;
+  std::vector<std::string> stack;
+  uint64_t index = 1;
+};
+
 // Which calls a rule or an expectation is about.
 struct Selector {
   std::vector<Name> calls;  // Names or globs.
@@ -63,7 +70,8 @@ struct Selector {
   std::optional<uint32_t> device;
   std::optional<ProcessFilter> process;
   std::optional<std::string> caller;  // A glob.
-  std::vector<Name> after;            // Names or globs; a call of any of them will do.
+  std::optional<Site> site;
+  std::vector<Name> after;  // Names or globs; a call of any of them will do.
 };
 
 // Which of the matching calls a rule fires on. All that are given must hold.

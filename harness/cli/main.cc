@@ -28,6 +28,12 @@ Exit status:
   125       bad usage or a bad scenario; the command was not started
   126, 127  the command cannot be run, or was not found)";
 
+constexpr const char* kSweepFooter = R"(The command follows "--":
+  fakenpu sweep --jobs 4 -- ./my_test
+
+It runs once clean, and then once for each point with that call failing. Exits with 123 if
+a point ends in crash, hang, misuse or leak; or as the clean run did, if that failed.)";
+
 // Each command's options, and what it does with them once all have been read.
 class CommandLine {
  public:
@@ -35,6 +41,9 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     app_.footer("\"fakenpu COMMAND --help\" describes a command.");
     AddRun();
+    AddSweep();
+    AddSuite();
+    AddMerge();
     AddCheck();
     AddTrace();
     AddList();
@@ -42,10 +51,12 @@ class CommandLine {
   }
 
   int Execute(std::vector<std::string> words) {
-    if (!words.empty() && words[0] == "run") {
+    const bool takes_command = !words.empty() && (words[0] == "run" || words[0] == "sweep" || words[0] == "suite");
+    if (takes_command) {
       // The parser would take some of a command's words, such as "[a,b]", for syntax of its own.
       const auto mark = std::find(words.begin(), words.end(), "--");
       if (mark != words.end()) run_.command.assign(mark + 1, words.end());
+      sweep_.batch.command = suite_.batch.command = run_.command;
       words.erase(mark, words.end());
     }
     CheckCommandName(words);
@@ -57,7 +68,7 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       const std::vector<CLI::App*> given = app_.get_subcommands();
       const std::string name = given.empty() ? "" : given[0]->get_name() + " ";
-      const bool lacks_mark = name == "run " && run_.command.empty();
+      const bool lacks_mark = takes_command && run_.command.empty();
       throw std::runtime_error(error.what() + std::string(lacks_mark ? "; the command must follow \"--\"" : "") +
                                "\n  see \"fakenpu " + name + "--help\"");
     }
@@ -93,10 +104,70 @@ class CommandLine {
     AddScenarios(run, run_.scenarios);
     AddText(run, "--trace", "FILE", run_.trace, "Write every call, as JSON Lines");
     AddText(run, "--report", "FILE", run_.report, "Write the verdict, as JSON");
+    AddText(run, "--golden", "FILE", run_.golden, "Fail if the calls differ from those stored in this file");
+    run.add_flag("--update", run_.update, "Store the calls in the golden file instead");
     AddText(run, "--timeout", "SECONDS", run_.timeout, "End every process after this long; or with a unit: 500ms");
     AddText(run, "--seed", "N", run_.seed, "Replace the scenario's seed");
     run.footer(kRunFooter);
     run.callback([this] { status_ = RunCommand(run_); });
+  }
+
+  static CLI::Option* AddWords(CLI::App& command, const char* name, const char* type, std::vector<std::string>& values,
+                               const char* help) {
+    return command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+  }
+
+  static void AddBatch(CLI::App& command, BatchOptions& batch, const char* timeout_help, const char* out_help) {
+    command
+        .add_option("-j,--jobs", batch.jobs,
+                    "Runs at once; 1 unless given, since tests often use fixed ports and files")
+        ->check(CLI::Range(1, 128))
+        ->type_name("N");
+    AddText(command, "--timeout", "SECONDS", batch.timeout, timeout_help);
+    AddText(command, "--shard", "I/N", batch.shard,
+            "Run one part of N; by default, the one that Bazel's variables name");
+    AddText(command, "--out", "DIR", batch.out, out_help);
+  }
+
+  static void AddBaseline(CLI::App& command, std::optional<std::string>& baseline, bool& update) {
+    AddText(command, "--baseline", "FILE", baseline, "Fail only on points that this file does not know");
+    command.add_flag("--update", update, "Write today's failing points to the baseline instead");
+  }
+
+  void AddSweep() {
+    CLI::App& sweep = *app_.add_subcommand("sweep", "Fail each call of a command in turn, and see how it copes");
+    AddScenarios(sweep, sweep_.scenarios);
+    AddBatch(sweep, sweep_.batch, "For each run; by default, derived from the clean run's time",
+             "For the reports and the scenarios that replay bad points; by default, fakenpu-sweep");
+    AddWords(sweep, "--call", "GLOB", sweep_.calls, "Only these functions; may be repeated");
+    AddWords(sweep, "--source", "PATH", sweep_.sources,
+             "Only calls with this file, folder or glob on their stack; may be repeated");
+    sweep.add_flag("--every-call", sweep_.every_call, "Not only the first, second and last call at each site");
+    sweep.add_flag("--every-leak", sweep_.every_leak, "Count leaks even where the program gives up at once");
+    AddWords(sweep, "--fail-on", "OUTCOME,...", sweep_.fail_on, "Also fail on unreached, aborted or ignored")
+        ->delimiter(',');
+    AddWords(sweep, "--allow", "OUTCOME,...", sweep_.allow, "Do not fail on crash, hang, misuse or leak")
+        ->delimiter(',');
+    AddBaseline(sweep, sweep_.baseline, sweep_.update);
+    sweep.footer(kSweepFooter);
+    sweep.callback([this] { status_ = Sweep(sweep_); });
+  }
+
+  void AddSuite() {
+    CLI::App& suite = *app_.add_subcommand("suite", "Run a command once under each of some scenarios");
+    suite.add_option("SCENARIO_OR_DIR", suite_.scenarios, "A scenario, or a folder of them")->required()->type_name("");
+    AddBatch(suite, suite_.batch, "For each run", "For report.json, junit.xml and index.html");
+    suite.footer("The command follows \"--\". Exits with 123 if any run fails.");
+    suite.callback([this] { status_ = Suite(suite_); });
+  }
+
+  void AddMerge() {
+    CLI::App& merge = *app_.add_subcommand("merge", "Join the reports of all shards of a sweep or a suite");
+    merge.add_option("DIR", merge_.folders, "Each shard's --out folder")->required()->type_name("");
+    merge.add_option("--out", merge_.out, "For the joined reports")->required()->type_name("DIR");
+    AddBaseline(merge, merge_.baseline, merge_.update);
+    merge.footer("Exits as the whole sweep or suite would have.");
+    merge.callback([this] { status_ = Merge(merge_); });
   }
 
   void AddCheck() {
@@ -109,14 +180,14 @@ class CommandLine {
   void AddTrace() {
     CLI::App& trace = *app_.add_subcommand("trace", "Print the calls in a file that \"run --trace\" wrote");
     trace.add_option("FILE", trace_.file, "The trace, or - for stdin")->required()->type_name("");
-    trace.add_option("--call", trace_.calls, "Only these functions; may be repeated")
-        ->type_name("GLOB")
-        ->allow_extra_args(false);
+    AddWords(trace, "--call", "GLOB", trace_.calls, "Only these functions; may be repeated");
     trace.add_option("--pid", trace_.pid, "Only this process");
     trace.add_option("--tid", trace_.tid, "Only this thread");
     trace.add_flag("--failed", trace_.failed, "Only calls that returned a failure, or never returned");
     trace.add_flag("--injected", trace_.injected, "Only calls that a rule decided");
-    trace.add_flag("--json", trace_.json, "Print a trace file again, for other tools");
+    CLI::Option* json = trace.add_flag("--json", trace_.json, "Print a trace file again, for other tools");
+    trace.add_flag("--perfetto", trace_.perfetto, "Print a timeline of threads and streams, for Perfetto")
+        ->excludes(json);
     trace.footer("A call is printed if it passes every filter given.");
     trace.callback([this] { status_ = ShowTrace(trace_); });
   }
@@ -146,6 +217,9 @@ class CommandLine {
   CLI::App app_{"Runs Ascend (CANN) host code with no NPU, injects faults and reports misuse.", "fakenpu"};
   int status_ = kBadUsage;
   RunOptions run_;
+  SweepOptions sweep_;
+  SuiteOptions suite_;
+  MergeOptions merge_;
   TraceOptions trace_;
   std::vector<std::string> scenarios_;
   std::string glob_ = "*";

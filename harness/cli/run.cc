@@ -1,9 +1,9 @@
 #include "harness/launch/run.h"
 
-#include <cctype>
-
 #include "harness/cli/commands.h"
+#include "harness/launch/files.h"
 #include "harness/report/report.h"
+#include "harness/trace/golden.h"
 #include "scenarios/load.h"
 #include "scenarios/text.h"
 #include "stubs/core/describe.h"
@@ -21,15 +21,6 @@ scenario::Scenario LoadScenario(const RunOptions& options) {
   AppendJsonText(text, *options.seed);
   loaded.sources.push_back({"--seed", text + "}"});
   return scenario::Parse(std::move(loaded.sources));
-}
-
-scenario::Duration ParseTimeout(const std::string& text) {
-  const bool has_unit = !text.empty() && std::isalpha(static_cast<unsigned char>(text.back())) != 0;
-  const std::optional<scenario::Duration> time = scenario::ParseDuration(has_unit ? text : text + "s");
-  if (!time || time->count() <= 0) {
-    throw std::runtime_error("--timeout wants a time above zero, such as 30 or 500ms, not " + scenario::Quote(text));
-  }
-  return *time;
 }
 
 std::string WithPid(const std::string& pattern) {
@@ -50,6 +41,48 @@ void OpenOutput(std::optional<OutputFile>& file, const char* what, const std::st
     if (file->WouldOverwrite(path)) throw std::runtime_error(file->Problem() + ": this run already uses that file");
   }
   taken.push_back(file->path());
+}
+
+// A run's trace against a golden file.
+class GoldenCheck {
+ public:
+  // Refuses now what would fail after the run.
+  GoldenCheck(std::string path, bool update) : path_(std::move(path)) {
+    if (update) {
+      harness::RequireReplaceable(path_);
+    } else if (access(path_.c_str(), F_OK) != 0) {
+      throw std::runtime_error("there is no golden file " + path_ + "; --update writes it");
+    } else {
+      expected_ = harness::ReadGolden(path_);
+    }
+  }
+
+  void Judge(const OutputFile& trace, harness::Outcome& outcome) const {
+    // The golden file must come from a run that is right in all else.
+    if (!expected_ && outcome.status != 0)
+      return outcome.warnings.push_back("the run failed, so " + path_ + " was not updated");
+    harness::TraceReader reader(trace.WrittenPath());
+    const harness::Threads threads = ThreadsOfTrace(reader);
+    if (!expected_) return harness::ReplaceFile(path_, harness::GoldenText(threads));
+    const std::string difference = harness::DescribeDifference(*expected_, threads);
+    if (!difference.empty())
+      throw std::runtime_error("the calls differ from " + path_ + "; if that is meant, add --update" + difference);
+  }
+
+ private:
+  std::string path_;
+  std::optional<harness::Threads> expected_;
+};
+
+// What goes wrong after the run fails it.
+template <typename Step>
+void AfterRun(harness::Outcome& outcome, const Step& step) {
+  try {
+    step();
+  } catch (const std::runtime_error& error) {
+    outcome.verdict.failures.emplace_back(error.what());
+    if (outcome.status == 0) outcome.status = kVerdictFailed;
+  }
 }
 
 struct Ending {
@@ -89,23 +122,24 @@ int RunCommand(const RunOptions& options) {
 
   std::vector<std::string> taken{request.command.program};
   for (const scenario::Source& source : script.scenario().sources) taken.push_back(source.name);
+  if (options.update && !options.golden) throw std::runtime_error("--update needs --golden FILE");
+  std::optional<GoldenCheck> golden;
+  if (options.golden) golden.emplace(taken.emplace_back(WithPid(*options.golden)), options.update);
   std::optional<OutputFile> trace;
   std::optional<OutputFile> report;
   if (options.trace) OpenOutput(trace, "the trace", *options.trace, taken);
   if (options.report) OpenOutput(report, "the report", *options.report, taken);
+  if (golden && !trace) trace.emplace("the trace", "/dev/null");
   if (trace) request.trace = &*trace;
   if (report) report->Begin();  // If we are killed, an earlier run's verdict must not stand for this one's.
 
-  auto [outcome, interrupted] = RunToEnd(std::move(request));
-  try {
-    if (report) report->Write(ReportAsJson(outcome));
-  } catch (const std::system_error& error) {
-    outcome.verdict.failures.emplace_back(error.what());
-    if (outcome.status == 0) outcome.status = kVerdictFailed;
-  }
+  Ending ending = RunToEnd(std::move(request));
+  harness::Outcome& outcome = ending.outcome;
+  if (golden) AfterRun(outcome, [&] { golden->Judge(*trace, outcome); });
+  if (report) AfterRun(outcome, [&] { report->Write(ReportAsJson(outcome)); });
   WriteAll(STDERR_FILENO, ReportAsText(outcome));
   // A shell stops its script or loop only if we die of the Ctrl-C too.
-  if (interrupted && outcome.signal == SIGINT) raise(SIGINT);
+  if (ending.interrupted && outcome.signal == SIGINT) raise(SIGINT);
   return outcome.status;
 }
 

@@ -4,13 +4,15 @@
 #include <stdexcept>
 
 #include "harness/cli/commands.h"
-#include "harness/cli/trace_reader.h"
-#include "scenarios/text.h"
+#include "harness/trace/reader.h"
+#include "harness/trace/timeline.h"
 #include "stubs/core/apis.h"
 #include "stubs/core/describe.h"
 
 namespace fakenpu::cli {
 namespace {
+
+using harness::TracedCall;
 
 // The function, if the call returned a status.
 const catalog::Function* StatusGiver(const TracedCall& call) {
@@ -43,15 +45,16 @@ std::string Describe(const TracedCall& call) {
 }  // namespace
 
 int ShowTrace(const TraceOptions& options) {
-  for (const std::string& glob : options.calls) {
-    if (!FunctionsMatching(glob).empty()) continue;
-    throw std::runtime_error("--call: " + scenario::UnknownName("function", glob, FunctionNames()));
-  }
-  TraceReader reader(options.file);
+  RequireFunctions("--call", options.calls);
+  harness::TraceReader reader(options.file);
+  std::optional<harness::Timeline> timeline;
+  if (options.perfetto) timeline.emplace();
   if (options.json) fmt::print("{}\n", reader.line());
   while (const std::optional<TracedCall> call = reader.Next()) {
-    if (IsWanted(*call, options)) fmt::print("{}\n", options.json ? reader.line() : Describe(*call));
+    if (!IsWanted(*call, options)) continue;
+    timeline ? timeline->Add(*call) : fmt::print("{}\n", options.json ? reader.line() : Describe(*call));
   }
+  if (timeline) timeline->Finish();
   return 0;
 }
 

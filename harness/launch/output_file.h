@@ -30,6 +30,9 @@ class OutputFile {
   // Begin, write and Finish.
   void Write(std::string_view text);
 
+  // By which what has been written can be read back.
+  std::string WrittenPath() const { return (spool_.get() >= 0 ? spool_ : file_).PathForOthers(); }
+
   const std::string& path() const { return path_; }
 
   // "cannot write the trace to PATH".

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "scenarios/text.h"
+#include "stubs/ascend/excuses.h"
 #include "stubs/checks/checks.h"
 #include "stubs/core/call.h"
 #include "stubs/core/describe.h"
@@ -92,6 +93,7 @@ void OnModelledCall(const Call& call) {
 }
 
 void OnStatus(const Call& call, Word status, const std::string* reason) {
+  if (call.firing.watch != nullptr && reason == nullptr) ExcuseScriptedFailure(call, static_cast<int64_t>(status));
   model::LeaveError(call.id, static_cast<int64_t>(status), reason);
 }
 

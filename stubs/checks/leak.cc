@@ -9,7 +9,7 @@ namespace {
 class LeakCheck : public Watcher {
   void OnAbandon(const Holdings& holdings, std::string_view reason) override {
     for (const auto& resource : holdings) {
-      if (resource->runtime_owned || resource->inherited) continue;
+      if (resource->runtime_owned || resource->excused || resource->inherited) continue;
       Report(FindingKind::kLeak,
              fmt::format("{} from {} was still held when {}", resource->Describe(), resource->made.name(), reason),
              resource->made);

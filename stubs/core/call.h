@@ -49,6 +49,7 @@ struct Call {
   uint32_t outputs = 0;         // A bit for each parameter through which a value may have been written.
   bool effect_pending = false;  // The rule has a "task" or "corrupt" that the model has not taken up yet.
   const Stack* known_stack = nullptr;
+  Word queued_on = 0;  // The stream that has got a task from it.
 
   const Stack& stack() {
     if (known_stack == nullptr) known_stack = thread.stacks.Capture(entry_frame);

@@ -27,6 +27,7 @@ struct alignas(kPage) Journal::Header {
   uint64_t signature;
   pid_t owner;
   std::array<char, 64> machine_path;
+  bool census;
   uint64_t tallies;
   uint64_t sources;
   std::atomic<uint32_t> slots_used;
@@ -94,6 +95,10 @@ void Journal::SetMachinePath(const std::string& path) const {
 }
 
 const char* Journal::machine_path() const { return header().machine_path.data(); }
+
+void Journal::SetCensus(bool census) const { header().census = census; }
+
+bool Journal::census() const { return header().census; }
 
 pid_t Journal::owner() const { return header().owner; }
 

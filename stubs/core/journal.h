@@ -63,6 +63,10 @@ class Journal {
   void SetMachinePath(const std::string& path) const;
   const char* machine_path() const;
 
+  // Whether the run's script takes a census.
+  void SetCensus(bool census) const;
+  bool census() const;
+
   // The process that made the journal.
   pid_t owner() const;
 

@@ -58,6 +58,8 @@ void Layer::UseCommons(Descriptor file) {
 }
 
 void Layer::Restart() {
+  noted_.clear();
+  sites_ = {};
   progress_ = std::vector<Progress>(script_->tallies());
   samples_ = std::vector<std::atomic<uint8_t>>(Functions().size);
 }
@@ -87,6 +89,7 @@ inline void Layer::Try(const Watch& watch, Call& call) {
     if (!test.Holds(call.arguments)) return;
   }
   if (!watch.by_arguments_alone && !CircumstancesHold(watch, call)) return;
+  if (watch.role == Watch::Role::kCensus) return AddOnce({NoteKind::kSite, 0, call.id, "", {{{"", call.stack()}}}});
   Progress& progress = progress_[watch.tally];
   if (watch.role == Watch::Role::kAfter) {
     progress.after_seen.store(true, std::memory_order_relaxed);
@@ -117,6 +120,10 @@ bool Layer::CircumstancesHold(const Watch& watch, Call& call) {
   if (!selector.after.empty() && !progress_[watch.tally].after_seen.load(std::memory_order_relaxed)) return false;
   if (selector.device && backend::DeviceOf(call) != selector.device) return false;
   if (selector.process && !IsThisProcess(*selector.process)) return false;
+  if (selector.site) {
+    LockModel();
+    if (!sites_.Matches(*selector.site, call.stack())) return false;
+  }
   return !selector.caller || IsBeneath(*selector.caller, call.stack());
 }
 

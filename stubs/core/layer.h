@@ -14,6 +14,7 @@
 #include "stubs/core/ledger.h"
 #include "stubs/core/mapping.h"
 #include "stubs/core/script.h"
+#include "stubs/core/site.h"
 
 namespace fakenpu {
 
@@ -96,6 +97,7 @@ class Layer {
   // Guarded by the model's lock.
   std::map<std::tuple<NoteKind, uint32_t, uint32_t, const Frame*, const Frame*>, std::atomic<uint64_t>*> noted_;
   std::map<std::pair<const std::string*, const Stack*>, bool> beneath_;
+  SiteMatcher sites_;
 };
 
 }  // namespace fakenpu

@@ -91,7 +91,7 @@ uint64_t Ledger::Total(size_t tally, Count count) const {
 }
 
 std::atomic<uint64_t>* Ledger::Add(const Note& note) const {
-  const bool decisive = note.kind == NoteKind::kFinding || note.kind == NoteKind::kFailure;
+  const bool decisive = note.kind != NoteKind::kSample && note.kind != NoteKind::kFiring;
   const uint64_t size = RoundUp(sizeof(NoteHeader) + Writer{nullptr}.Body(note), alignof(NoteHeader));
   // A place is claimed by writing its size, so a writer that dies leaves a gap that readers can step over.
   for (uint64_t at = header_->used; at + size + sizeof(NoteHeader) <= (decisive ? kNoteSpace : kNoteSpace / 2);) {

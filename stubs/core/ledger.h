@@ -20,6 +20,7 @@ enum class NoteKind : uint8_t {
   kFinding,  // The subject is a FindingKind.
   kFiring,   // The subject is a rule; the text is the call.
   kSample,   // One of the first calls of a function that rules watch.
+  kSite,     // For a census: a call's stack. The subject is 1 where it counts the tasks that such calls queue.
   kFailure,  // Something that fails the run and is no finding.
 };
 
@@ -65,7 +66,7 @@ class Ledger {
 
   std::vector<Entry> Entries() const;
 
-  // Whether a finding or failure found no room.
+  // Whether a finding, failure or site found no room.
   bool Overflowed() const;
 
  private:

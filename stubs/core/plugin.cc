@@ -70,6 +70,16 @@ std::optional<scenario::Corruption> TakeCorruption(size_t size) {
   return watch->rule->corrupt;
 }
 
+void NoteQueued(const void* stream) {
+  Call* call = CurrentThread().call;
+  if (call == nullptr) return;
+  call->queued_on = ToWord<const void*>(stream);
+  for (Layer* layer = &CurrentLayer(); layer != nullptr; layer = layer->below()) {
+    if (layer->script().census() == Script::Census::kTaken)
+      layer->AddOnce({NoteKind::kSite, 1, call->id, "", {{{"", call->stack()}}}});
+  }
+}
+
 bool HasTaskFault() { return PendingEffect() != nullptr && PendingEffect()->rule->task; }
 
 std::optional<TaskFault> TakeTaskFault() {

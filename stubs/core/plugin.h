@@ -63,6 +63,9 @@ struct TaskFault {
 bool HasTaskFault();
 std::optional<TaskFault> TakeTaskFault();
 
+// For traces and sweeps: the call has queued a task on this stream.
+void NoteQueued(const void* stream);
+
 // From now on a memory fault in this process is a finding.
 void WatchForCrashes();
 

@@ -74,8 +74,10 @@ Process* Join() {
   if (const char* path = Variable(kJournalVariable)) {
     joined->journal = std::make_unique<Journal>(path);
     joined->under_harness = true;
-    joined->top = std::make_shared<Layer>(std::make_unique<Script>(scenario::Parse(joined->journal->Sources())),
-                                          joined->journal->ledger());
+    joined->top = std::make_shared<Layer>(
+        std::make_unique<Script>(scenario::Parse(joined->journal->Sources()),
+                                 joined->journal->census() ? Script::Census::kTaken : Script::Census::kNone),
+        joined->journal->ledger());
   } else {
     joined->journal = std::make_unique<Journal>(std::vector<scenario::Source>(), 0);
   }

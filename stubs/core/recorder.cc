@@ -73,6 +73,10 @@ void TraceLine::Finish(Call& call, Word result) {
   AppendOutputsAsJson(text_ += "}, \"out\": {", call);
   AppendResultAsJson(text_ += "}, \"result\": ", call, result);
   text_ += call.firing.watch != nullptr ? ", \"injected\": true" : ", \"injected\": false";
+  if (call.queued_on != 0) {
+    backend::AppendHandleName(text_ += ", \"queued_on\": \"", call.queued_on);
+    text_ += '"';
+  }
   AppendNumber(text_ += ", \"duration_ns\": ", call.thread.trace->Now() - start_ns_);
   call.thread.trace->Append(text_ += "}\n", &call.thread.slot->open_lines, open_size_);
 }

@@ -49,7 +49,7 @@ void BindAction(uint32_t id, Watch& watch) {
 
 }  // namespace
 
-Script::Script(scenario::Scenario scenario) : scenario_(std::move(scenario)) {
+Script::Script(scenario::Scenario scenario, Census census) : scenario_(std::move(scenario)), census_(census) {
   backend::CheckMachine(scenario_);
   functions_of_.resize(tallies());
   only_succeeds_.resize(scenario_.rules.size(), true);
@@ -75,6 +75,11 @@ Script::Script(scenario::Scenario scenario) : scenario_(std::move(scenario)) {
   for (size_t index = 0; index < scenario_.expect.orders.size(); ++index) {
     AddOrder(scenario_.expect.orders[index], OrderTally(index));
   }
+  for (uint32_t id = 0; census == Census::kTaken && id < Functions().size; ++id) {
+    Watch watch;
+    watch.role = Watch::Role::kCensus;
+    Add(id, std::move(watch), {});
+  }
   BuildRoutes();
 }
 
@@ -83,7 +88,8 @@ void Script::AddSelector(const Watch& model) {
   std::vector<uint32_t>& functions = functions_of_[model.tally];
   const auto bind = [&](uint32_t id, const scenario::Place& place) {
     Watch watch = model;
-    watch.by_arguments_alone = !selector.device && !selector.process && !selector.caller && selector.after.empty();
+    watch.by_arguments_alone =
+        !selector.device && !selector.process && !selector.caller && !selector.site && selector.after.empty();
     for (const scenario::Condition& condition : selector.when) watch.tests.emplace_back(Functions()[id], condition);
     if (watch.rule != nullptr) {
       BindAction(id, watch);

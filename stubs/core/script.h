@@ -13,10 +13,10 @@ namespace fakenpu {
 
 // A rule or an expectation, as it applies to one function.
 struct Watch {
-  enum class Role : uint8_t { kRule, kExpectedCall, kOrder, kAfter };
+  enum class Role : uint8_t { kRule, kExpectedCall, kOrder, kAfter, kCensus };
 
   Role role = Role::kRule;
-  bool by_arguments_alone = true;  // The selector has no device, process, caller or after.
+  bool by_arguments_alone = true;  // The selector has no device, process, caller, site or after.
   bool every_time = true;          // The rule needs no count of its calls.
   bool result_only = true;         // The rule does nothing but return a result.
   uint32_t tally = 0;
@@ -40,12 +40,17 @@ struct Route {
 
 class Script {
  public:
+  // A census counts every call by its stack, for a sweep to plan from.
+  enum class Census : uint8_t { kNone, kTaken };
+
   // Throws scenario::Error for a name that the API does not have, or a value that does not fit.
-  explicit Script(scenario::Scenario scenario);
+  explicit Script(scenario::Scenario scenario, Census census = Census::kNone);
   Script(const Script&) = delete;
   Script& operator=(const Script&) = delete;
 
   const scenario::Scenario& scenario() const { return scenario_; }
+
+  Census census() const { return census_; }
 
   // Null if nothing watches the function.
   const Route* RouteOf(uint32_t function) const { return function < route_of_.size() ? route_of_[function] : nullptr; }
@@ -68,6 +73,7 @@ class Script {
   void BuildRoutes();
 
   scenario::Scenario scenario_;
+  Census census_;
   std::vector<Watch> watches_;
   std::vector<uint32_t> watched_;  // The function of each watch.
   std::vector<std::vector<uint32_t>> functions_of_;

@@ -17,8 +17,6 @@
 namespace fakenpu {
 namespace {
 
-std::string_view BaseName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 std::string Demangled(const char* name) {
   if (name == nullptr) return "";
   char* readable = std::strncmp(name, "_Z", 2) == 0 ? abi::__cxa_demangle(name, nullptr, nullptr, nullptr) : nullptr;
@@ -68,13 +66,14 @@ struct Reader {
         },
         IgnoreError, &lines);
     if (lines.empty()) lines.emplace_back();
-    if (!lines.back().function.empty()) return lines;
+
     backtrace_syminfo(
         state, base + offset,
         [](void* data, uintptr_t /*address*/, const char* symbol, uintptr_t /*value*/, uintptr_t /*size*/) {
-          static_cast<SourceLine*>(data)->function = Demangled(symbol);
+          static_cast<SourceLine*>(data)->symbol = Demangled(symbol);
         },
         IgnoreError, &lines.back());
+    if (lines.back().function.empty()) lines.back().function = lines.back().symbol;
     return lines;
   }
 };
@@ -122,13 +121,26 @@ std::string SourceLine::Where() const {
   return file.empty() ? fmt::format("{}+{:#x}", BaseName(module), offset) : fmt::format("{}:{}", BaseName(file), line);
 }
 
-bool SourceLine::IsIn(const std::string& glob) const {
+std::string PlainName(std::string name) {
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
-  std::string name = function;
   for (size_t at = 0; (at = name.find(kAnonymous)) != std::string::npos;) name.erase(at, kAnonymous.size());
-  if (GlobMatches(glob, name.c_str())) return true;
-  name.resize(std::min(name.size(), name.find_first_of("(<[")));
-  for (size_t start = name.rfind(' ') + 1;; start += 2) {
+  // A lambda or a local class goes by its own function alone, as debug information names it.
+  if (name.find("::operator()") != std::string::npos || name.rfind("operator()", 0) == 0) return "operator()";
+  std::string plain;
+  int depth = 0;
+  for (const char letter : name) {
+    if (depth == 0 && (letter == '(' || letter == '.')) break;
+    if (letter == '<' || letter == '[') ++depth;
+    if (depth == 0) plain += letter;
+    if (depth > 0 && (letter == '>' || letter == ']')) --depth;
+  }
+  return plain.substr(plain.rfind(' ') + 1);
+}
+
+bool SourceLine::IsIn(const std::string& glob) const {
+  if (GlobMatches(glob, function.c_str())) return true;
+  const std::string name = PlainName(symbol.empty() ? function : symbol);
+  for (size_t start = 0;; start += 2) {
     if (GlobMatches(glob, name.c_str() + start)) return true;
     start = name.find("::", start);
     if (start == std::string::npos) return false;

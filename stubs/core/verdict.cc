@@ -26,7 +26,7 @@ class Judgement {
       if (entry.note.kind == NoteKind::kFailure) Fail(std::string(entry.note.text) + At(entry.note.stacks[0].stack));
     }
     std::stable_partition(verdict_.findings.begin(), verdict_.findings.end(), std::mem_fn(&Finding::Fails));
-    if (ledger_.Overflowed()) Fail("there were too many distinct findings to keep; some are not shown");
+    if (ledger_.Overflowed()) Fail("there were too many distinct findings or sites to keep; some are not shown");
     JudgeRules();
     JudgeExpectedCalls();
     JudgeOrders();

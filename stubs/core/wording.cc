@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "stubs/core/apis.h"
 #include "stubs/core/describe.h"
@@ -11,16 +12,12 @@ namespace fakenpu {
 namespace {
 
 constexpr size_t kFramesShown = 8;
+constexpr size_t kRelatedFramesShown = 4;
 constexpr size_t kFindingsShown = 20;
 constexpr size_t kFiringsShown = 12;
 constexpr size_t kCallsShown = 8;
 constexpr size_t kIdleThreadsShown = 3;
 constexpr size_t kLongestFunctionName = 100;
-
-// Code of the standard library, which is never the one to blame.
-bool IsSystemCode(const SourceLine& line) {
-  return line.file.rfind("/usr/include/", 0) == 0 || line.file.rfind("/usr/lib/", 0) == 0;
-}
 
 std::string DescribeValue(const scenario::Value& value) {
   return std::visit(
@@ -45,11 +42,11 @@ std::string_view Stem(std::string_view name) {
   return name.substr(std::min(name.size(), name.find_first_not_of("abcdefghijklmnopqrstuvwxyz")));
 }
 
-std::string DescribeStack(const std::vector<SourceLine>& stack) {
+std::string DescribeStack(const std::vector<SourceLine>& stack, size_t most) {
   std::string text;
   size_t shown = 0;
   for (const SourceLine& line : stack) {
-    if (IsSystemCode(line) || shown++ >= kFramesShown) continue;
+    if (line.IsSystemCode() || shown++ >= most) continue;
     text += fmt::format("    {}  {:.{}}\n", line.Where(), line.function, kLongestFunctionName);
   }
   return text;
@@ -63,7 +60,7 @@ std::string Counted(uint64_t count, std::string_view noun) {
 
 std::string At(const Stack& stack) {
   const std::vector<SourceLine> lines = Symbolize(stack);
-  const auto line = std::find_if_not(lines.begin(), lines.end(), IsSystemCode);
+  const auto line = std::find_if_not(lines.begin(), lines.end(), std::mem_fn(&SourceLine::IsSystemCode));
   if (line == lines.end()) return "";
   return line->file.empty() && !line->function.empty() ? fmt::format(" in {:.{}}", line->function, kLongestFunctionName)
                                                        : " at " + line->Where();
@@ -81,6 +78,10 @@ std::string DescribeSelector(const scenario::Selector& selector) {
     }
   }
   if (selector.device) text += fmt::format(" on device {}", *selector.device);
+  if (const auto& site = selector.site) {
+    text += fmt::format(" at site {}", site->id.value_or(site->index));
+    for (const std::string& name : site->stack) text += " in " + name;
+  }
   if (selector.caller) text += " beneath " + *selector.caller;
   if (!selector.after.empty()) text += " after " + Alternatives(selector.after);
   if (const auto& process = selector.process) {
@@ -115,11 +116,12 @@ std::string SimilarCalls(const std::vector<uint32_t>& functions, const std::vect
 
 std::string DescribeFinding(const Finding& finding) {
   const FindingInfo& info = InfoOf(finding.kind);
-  std::string text = fmt::format(
-      "{}: {}: {}{}\n{}", finding.severity == Severity::kError ? "error" : "warning", info.name, finding.message,
-      finding.times > 1 ? fmt::format(" ({} times here)", finding.times) : "", DescribeStack(finding.stack));
+  std::string text =
+      fmt::format("{}: {}: {}{}\n{}", finding.severity == Severity::kError ? "error" : "warning", info.name,
+                  finding.message, finding.times > 1 ? fmt::format(" ({} times here)", finding.times) : "",
+                  DescribeStack(finding.stack, kFramesShown));
   for (const Finding::Related& related : finding.related)
-    text += fmt::format("  {}:\n{}", related.label, DescribeStack(related.stack));
+    text += fmt::format("  {}:\n{}", related.label, DescribeStack(related.stack, kRelatedFramesShown));
   return info.hint.empty() ? text : fmt::format("{}  hint: {}\n", text, info.hint);
 }
 

@@ -35,7 +35,8 @@ void Context::OnRelease() {
 std::vector<Point> Context::Ends() const {
   std::vector<Point> ends;
   for (const auto& [id, stream] : streams) {
-    if (!stream->never_waited_for && !stream->End().observed()) ends.push_back(stream->End());
+    const Point end = stream->End();
+    if (!stream->never_waited_for && !(end.done() && end.observed())) ends.push_back(end);
   }
   return ends;
 }

@@ -59,14 +59,18 @@ Resource& Registry::Add(Holdings& holdings, std::shared_ptr<Resource> resource) 
   return added;
 }
 
+Resource* Registry::Find(Word handle) const {
+  const auto found = by_handle_.find(handle);
+  return found != by_handle_.end() ? found->second.get() : nullptr;
+}
+
 Resource& Registry::Get(const void* handle, ResourceKind kind, Status status) {
   const auto word = ToWord<const void*>(handle);
   if (word == 0)
     Refuse(status == Status::kInvalidHandle ? Status::kInvalidValue : status,
            fmt::format("the {} is null", WordFor(kind)));
-  const auto found = by_handle_.find(word);
-  const Resource* resource = found != by_handle_.end() ? found->second.get() : nullptr;
-  if (resource != nullptr && resource->kind_ == kind && resource->live()) return *found->second;
+  Resource* resource = Find(word);
+  if (resource != nullptr && resource->kind_ == kind && resource->live()) return *resource;
   machine_.Tell(&Watcher::OnBadHandle, word, kind, resource);
   Refuse(status, fmt::format("the handle is not a live {}", WordFor(kind)));
 }

@@ -103,6 +103,7 @@ class Resource : public std::enable_shared_from_this<Resource> {
   Origin released;
   uint64_t released_at = 0;    // The machine's tick.
   bool runtime_owned = false;  // The program need not release it.
+  bool excused = false;        // It tried to, and the scenario made that fail.
   bool inherited = false;      // From the parent of a fork.
   Parts parts;
 
@@ -139,6 +140,9 @@ class Registry {
   T& Get(const void* handle, Status status = Status::kInvalidHandle) {
     return static_cast<T&>(Get(handle, T::kKind, status));
   }
+
+  // Null unless the handle is or lately was one of this machine's.
+  Resource* Find(Word handle) const;
 
   // At the program's request. The reference is dead afterwards, unless the caller shares the resource.
   void Release(Resource& resource);

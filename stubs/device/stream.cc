@@ -31,6 +31,7 @@ Point Stream::Enqueue(std::shared_ptr<const Work> work) {
   task->queued_at = machine().NextTick();
   task->origin = Here();
   task->fault = TakeTaskFault();
+  NoteQueued(handle());
   if (const ThreadSlot* slot = CurrentThread().slot) task->thread = slot->tid;
   ThisThread().last_task = {id, static_cast<uint32_t>(task->point.task)};
   Point point = task->point;

@@ -72,7 +72,7 @@ TEST(Run, RefusesWithoutStartingTheCommandOrTouchingItsFiles) {
       {{"--timeout", "0"}, "--timeout"},
       {{"--timeout", "soon"}, "--timeout"},
       {{"--seed", "x\"y"}, "--seed"},
-      {{"--golden", kept}, "--golden"},
+      {{"--golden", kept}, "is not a golden file"},
   };
   for (const auto& [options, message] : rows) {
     const Result result = Execute(RunWords(options, {"echo", "started"}));

@@ -108,7 +108,7 @@ TEST(ErrorsTest, BadRulesAreRefused) {
       {R"("nth": 1)", "rules[0]: the rule does nothing"},
       {R"("set": {}, "model": false, "optional": true)", "the rule does nothing"},
       {R"("retrun": 1)", R"(did you mean "return"?)"},
-      {R"("return": 1, "site": [])", "rules[0].site: this key is not supported yet"},
+      {R"("return": 1, "site": {"id": 1, "index": 2})", R"(rules[0].site: "id" stands alone)"},
       {R"("return": 1, "sequence": [1])", "not both"},
       {R"("return": [1, 2])", R"(use "sequence")"},
       {R"("sequence": [])", "at least one item"},

@@ -39,6 +39,7 @@ def fakenpu_deps():
         },
     )
     generated_repository(name = "nlohmann_json", files = {"BUILD.bazel": _library("json")})
+    generated_repository(name = "dtl", files = {"BUILD.bazel": _library("dtl")})
     generated_repository(name = "cli11", files = {"BUILD.bazel": _library("cli11")})
     generated_repository(
         name = "fmt",

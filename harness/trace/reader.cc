@@ -1,4 +1,4 @@
-#include "harness/cli/trace_reader.h"
+#include "harness/trace/reader.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "stubs/core/descriptor.h"
 #include "stubs/core/recorder.h"
 
-namespace fakenpu::cli {
+namespace fakenpu::harness {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -50,6 +50,12 @@ TracedCall ToCall(const Json& entry) {
   entry.at("tid").get_to(call.tid);
   entry.at("call").get_to(call.name);
   call.inputs = Members(entry.at("args"));
+  call.start_ns = entry.value("start_ns", int64_t{0});
+  call.duration_ns = entry.value("duration_ns", int64_t{0});
+  call.queued_on = entry.value("queued_on", "");
+  for (const Json& argument : entry.at("args")) {
+    if (argument.is_string() && argument.get_ref<const std::string&>().rfind("stream#", 0) == 0) call.stream = argument;
+  }
   call.injected = entry.value("injected", false);
   call.finished = !entry.value("unfinished", false);
   if (!call.finished) return call;
@@ -78,7 +84,8 @@ TraceReader::TraceReader(std::string path)
 
 std::optional<TracedCall> TraceReader::Next() {
   while (ReadLine()) {
-    const Json entry = Parse(line_);
+    entry_ = std::make_shared<Json>(Parse(line_));
+    const Json& entry = *entry_;
     if (!entry.is_object()) Fail(std::feof(file_.get()) != 0 ? "the trace is cut short" : "the trace is damaged here");
     try {
       if (entry.contains("call")) return ToCall(entry);
@@ -109,4 +116,4 @@ void TraceReader::Fail(const std::string& problem) const {
   throw std::runtime_error(fmt::format("{}:{}: {}", path_, line_number_, problem));
 }
 
-}  // namespace fakenpu::cli
+}  // namespace fakenpu::harness

@@ -4,10 +4,11 @@
 #include <cstdint>
 #include <cstdio>
 #include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
-namespace fakenpu::cli {
+namespace fakenpu::harness {
 
 struct TracedCall {
   int64_t pid = 0;
@@ -19,6 +20,10 @@ struct TracedCall {
   std::optional<int64_t> number;  // The result, if it is an integer.
   bool finished = false;
   bool injected = false;
+  int64_t start_ns = 0;
+  int64_t duration_ns = 0;
+  std::string stream;  // The one among its arguments.
+  std::string queued_on;
 };
 
 // Throws, naming the file and the line, for one that is damaged, is no trace, or has a newer format.
@@ -32,6 +37,9 @@ class TraceReader {
   // As the file has it: at first the header, then the last call read.
   const std::string& line() const { return line_; }
 
+  // The last call read.
+  const nlohmann::ordered_json& entry() const { return *entry_; }
+
  private:
   struct Close {
     void operator()(std::FILE* file) const { std::fclose(file); }
@@ -44,6 +52,7 @@ class TraceReader {
   std::unique_ptr<std::FILE, Close> file_;
   std::string line_;
   uint64_t line_number_ = 0;
+  std::shared_ptr<nlohmann::ordered_json> entry_;
 };
 
-}  // namespace fakenpu::cli
+}  // namespace fakenpu::harness

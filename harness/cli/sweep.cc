@@ -1,0 +1,138 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "harness/cli/commands.h"
+#include "harness/launch/files.h"
+#include "harness/report/progress.h"
+#include "harness/report/report.h"
+#include "harness/sweep/baseline.h"
+#include "harness/sweep/scripts.h"
+#include "harness/sweep/shard.h"
+#include "scenarios/load.h"
+#include "scenarios/text.h"
+#include "stubs/core/apis.h"
+#include "stubs/core/process.h"
+#include "stubs/core/wording.h"
+
+namespace fakenpu::cli {
+namespace {
+
+using harness::Ending;
+
+constexpr const char* kDefaultFolder = "fakenpu-sweep";
+
+std::set<Ending> FailingEndings(const SweepOptions& options) {
+  std::set<Ending> endings{Ending::kCrash, Ending::kHang, Ending::kMisuse, Ending::kLeak};
+  for (const std::string& name : options.fail_on) endings.insert(harness::EndingNamed(name));
+  for (const std::string& name : options.allow) endings.erase(harness::EndingNamed(name));
+  return endings;
+}
+
+// Long enough for a loaded machine, and for a program that retries with pauses.
+scenario::Duration TimeoutAfter(double clean_seconds, size_t jobs) {
+  return std::chrono::seconds(std::llround(std::ceil(5 + (4 + static_cast<double>(jobs)) * clean_seconds)));
+}
+
+void CheckOptions(const SweepOptions& options, const harness::Shard& shard) {
+  if (options.batch.command.empty())
+    throw std::runtime_error("sweep needs a command: fakenpu sweep [OPTIONS] -- COMMAND...");
+  RequireFunctions("--call", options.calls);
+  if (std::count(options.sources.begin(), options.sources.end(), "") != 0)
+    throw std::runtime_error("--source is empty");
+  if (!options.update) return;
+  if (!options.baseline) throw std::runtime_error("--update needs --baseline FILE");
+  if (shard.count != 1 || !options.calls.empty() || !options.sources.empty()) {
+    throw std::runtime_error(
+        "--update needs a whole sweep, or it would drop the known points of the rest; for shards, use it with "
+        "\"fakenpu merge\"");
+  }
+  harness::RequireReplaceable(*options.baseline);
+}
+
+}  // namespace
+
+int ConcludeWithBaseline(harness::Results& results, const std::optional<std::string>& update, const std::string& folder,
+                         const std::optional<std::string>& junit_file, int signal) {
+  if (update && results.Complete()) {
+    harness::ReplaceFile(*update, harness::Baseline::Of(results.points));
+    for (harness::Point& point : results.points) point.known |= std::exchange(point.fails, false);
+  }
+  return Conclude(results, folder, junit_file, signal);
+}
+
+int Sweep(const SweepOptions& options) {
+  const harness::Shard shard = harness::TakeShard(options.batch.shard);
+  CheckOptions(options, shard);
+  const std::set<Ending> failing = FailingEndings(options);
+  const scenario::Scenario base = scenario::Load(options.scenarios);
+  auto clean_script = std::make_unique<Script>(base, Script::Census::kTaken);
+  harness::Baseline baseline =
+      options.baseline && !options.update ? harness::Baseline(*options.baseline) : harness::Baseline();
+  std::optional<scenario::Duration> timeout;
+  if (options.batch.timeout) timeout = ParseTimeout(*options.batch.timeout);
+  harness::Batch batch(options.batch.command, options.batch.jobs);
+  const std::string folder = options.batch.out.value_or(shard.bazel_folder.value_or(kDefaultFolder));
+  harness::MakeFolder(folder);
+  // Until the clean run has been made, an earlier sweep's report must not stand for this one's.
+  harness::Results results{"sweep", options.batch.command, shard.count, {shard.index}, 1, {}};
+  WriteResults(results, folder);
+
+  harness::Outcome clean;
+  std::vector<harness::Fault> faults;
+  const auto on_clean_run = [&](const harness::Finished& run) {
+    clean = run.outcome;
+    if (clean.status != 0) WriteAll(STDERR_FILENO, run.output + ReportAsText(clean));
+    if (!timeout) timeout = TimeoutAfter(run.seconds, options.batch.jobs);
+    if (clean.status == 0)
+      faults = harness::PlanFaults(run.journal.ledger(), {options.calls, options.sources, options.every_call});
+  };
+  if (const int signal = batch.RunAll(1, [&](size_t) {
+        return harness::Job{std::move(clean_script), timeout, on_clean_run};
+      }))
+    return 128 + signal;
+  if (clean.status != 0) {
+    Say("the clean run failed, so nothing was swept; it must pass under \"fakenpu run\" first");
+    return clean.status;
+  }
+  if (faults.empty()) {
+    Say(clean.TotalCalls() == 0 ? "no call reached us, so there is nothing to sweep"
+                                : "no call that can fail is left to sweep; --source needs a program built with -g");
+    return kVerdictFailed;
+  }
+  const auto elsewhere = [&](const harness::Fault& fault) { return ShardOf(fault, shard.count) != shard.index; };
+  faults.erase(std::remove_if(faults.begin(), faults.end(), elsewhere), faults.end());
+  Say(fmt::format("the clean run made {}; trying {}", Counted(clean.TotalCalls(), "call"),
+                  Counted(faults.size(), "point")));
+
+  const harness::PointJudge judge(clean, options.every_leak);
+  const harness::PointScripts scripts(base, clean);
+  results.planned = faults.size();
+  harness::Progress progress(std::move(results), folder);
+  const auto record = [&](const harness::Fault& fault, const harness::Finished& run) {
+    const harness::Judged judged = judge.Judge(fault, run);
+    harness::Point point = fault.point;
+    point.ending = judged.ending;
+    point.fails = failing.count(judged.ending) != 0;
+    point.details = judged.details;
+    point.output = run.output;
+    point.seconds = run.seconds;
+    if (point.fails || judged.ending < Ending::kRecovered) {
+      point.scenario = scripts.WriteReplay(fault, judged, folder);
+      point.replay = ReplayCommand(folder + "/" + point.scenario,
+                                   judged.ending == Ending::kHang ? timeout : std::nullopt, options.batch);
+    }
+    baseline.Excuse(point);
+    progress.Add(std::move(point));
+  };
+  const int signal = batch.RunAll(faults.size(), [&](size_t index) {
+    return harness::Job{scripts.ScriptFor(faults[index]), timeout,
+                        [&, index](const harness::Finished& run) { record(faults[index], run); }};
+  });
+  return ConcludeWithBaseline(progress.Finish(), options.update ? options.baseline : std::nullopt, folder,
+                              shard.bazel_junit_file, signal);
+}
+
+}  // namespace fakenpu::cli
