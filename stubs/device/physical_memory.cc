@@ -12,6 +12,8 @@
 namespace fakenpu::device {
 namespace {
 
+constexpr auto kNotPermitted = static_cast<Status>(207006);
+
 // An export has the id of its segment, and so ends with it.
 struct Exports {
   static constexpr char kName[] = "physical memory exports";
@@ -28,6 +30,9 @@ struct Exports {
   };
   std::array<Entry, Commons::kMostSegments> entries;
 };
+
+// What a device has imported, by its place among the exports.
+struct Imports : std::map<size_t, std::weak_ptr<PhysicalMemory>> {};
 
 Exports::Entry& PlaceOf(Commons& commons, ShareableHandle shared) {
   return commons.Table<Exports>().entries[shared % Commons::kMostSegments];
@@ -81,7 +86,7 @@ ShareableHandle Export(Machine& machine, const PhysicalMemory& memory, bool open
   const auto lock = commons.Lock();
   Exports::Entry& entry = PlaceOf(commons, shared);
   Require(!memory.imported, "imported memory cannot be exported");
-  Require(entry.id != shared, "the memory has been exported already");
+  Require(entry.id != shared, "the memory has been exported already", Status::kDriver);
   entry.exporter = commons.self();
   entry.properties = memory.properties;
   entry.open_to_all = open_to_all;
@@ -95,6 +100,7 @@ void Admit(Machine& machine, ShareableHandle shared, const pid_t* pids, size_t c
   ExportedSegment(commons, shared);
   Exports::Entry& entry = PlaceOf(commons, shared);
   Require(entry.exporter == commons.self(), "only the exporter can admit processes", Status::kDriver);
+  Require(!entry.open_to_all, "the handle was exported without a list of processes", kNotPermitted);
   for (const pid_t* pid = pids; pid != pids + count; ++pid) {
     if (entry.Admits(*pid)) continue;
     if (entry.admitted == entry.pids.size()) NotModelled("more than 256 processes for one shareable handle");
@@ -107,10 +113,14 @@ PhysicalHandle& Import(Device& device, ShareableHandle shared) {
   device.RequireWorking();
   Commons& commons = device.machine.commons();
   const auto lock = commons.Lock();
+  std::weak_ptr<PhysicalMemory>& earlier = device.parts.Get<Imports>()[shared % Commons::kMostSegments];
+  if (const auto memory = earlier.lock(); memory != nullptr && memory->segment->id() == shared)
+    return PhysicalHandle::Retain(device.machine, memory);
   auto memory = std::make_shared<PhysicalMemory>();
   memory->segment = ExportedSegment(commons, shared);
   const Exports::Entry& entry = PlaceOf(commons, shared);
   Require(entry.open_to_all || entry.Admits(getpid()), "the exporter has not admitted this process", Status::kDriver);
+  earlier = memory;
   memory->imported = true;
   memory->properties = entry.properties;
   if (entry.properties.side == PhysicalProperties::kDevice) {

@@ -54,7 +54,7 @@ class Reservation::Mapped : public Resource {
  protected:
   void OnRelease() override {
     if (accessors.count(nullptr) != 0)
-      mmap(address(), end - begin, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+      (void)mmap(address(), end - begin, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
     reservation_.mappings_.erase(begin);
     reservation_.views_.clear();
     memory.reset();
@@ -77,7 +77,7 @@ Reservation& Reservation::Create(Machine& machine, size_t size, const void* want
   return static_cast<Reservation&>(Place(machine, machine.holdings, std::move(reservation)));
 }
 
-Reservation& Reservation::At(Machine& machine, const void* pointer) {
+Reservation& Reservation::At(Machine& machine, const void* pointer, Status status) {
   Allocation* allocation = AllocationAt(pointer);
   if (allocation != nullptr && allocation->kind() == ResourceKind::kReservation)
     return static_cast<Reservation&>(*allocation);
@@ -85,7 +85,7 @@ Reservation& Reservation::At(Machine& machine, const void* pointer) {
   allocation = AddressSpace::Get().Find(reinterpret_cast<uintptr_t>(pointer));
   if (allocation != nullptr && allocation->kind() == ResourceKind::kReservation && !allocation->live())
     Resolve(machine, pointer, 1, false);
-  Refuse(Status::kInvalidValue, "the address has not been reserved");
+  Refuse(status, "the address has not been reserved");
 }
 
 Reservation::Mapped* Reservation::Find(size_t offset) const {
@@ -113,11 +113,12 @@ void Reservation::Map(const void* pointer, size_t length, const std::shared_ptr<
   const size_t begin = OffsetOf(pointer);
   const size_t whole = memory->segment->size();
   if (memory->device != nullptr) memory->device->RequireWorking();
-  Require(begin % kLargePage == 0, "the address is not aligned to 2 MiB");
-  Require(RoundUp(length, memory->properties.granularity()) == whole, "the size is not that of the physical memory");
+  Require(begin % kLargePage == 0, "the address is not aligned to 2 MiB", Status::kDriver);
+  Require(length == whole, "the size is not that of the physical memory, in whole pages", Status::kDriver);
   if (whole > size - begin) Resolve(machine_, pointer, whole, true);  // Which reports it, and refuses.
   const auto next = mappings_.lower_bound(begin + whole);
-  Require(next == mappings_.begin() || std::prev(next)->second->end <= begin, "memory is mapped there already");
+  Require(next == mappings_.begin() || std::prev(next)->second->end <= begin, "memory is mapped there already",
+          Status::kDriver);
   auto mapped = std::make_shared<Mapped>(*this, begin, memory);
   if (accessible) mapped->Grant(memory->device);
   if (accessible && machine_.config.host_access) mapped->Grant(nullptr);

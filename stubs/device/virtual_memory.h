@@ -16,8 +16,8 @@ class Reservation : public Allocation {
   // At `wanted` unless that is null. The size is rounded up to 2 MiB.
   static Reservation& Create(Machine& machine, size_t size, const void* wanted);
 
-  // The one that holds the address. Reports anything else, and refuses the call.
-  static Reservation& At(Machine& machine, const void* pointer);
+  // The one that holds the address. Refuses the call if there is none.
+  static Reservation& At(Machine& machine, const void* pointer, Status status = Status::kInvalidValue);
 
   explicit Reservation(Machine& machine) : Allocation(ResourceKind::kReservation), machine_(machine) {}
 

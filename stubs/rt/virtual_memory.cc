@@ -111,8 +111,15 @@ rtError_t rtsMemGetAllocationGranularity(rtDrvMemProp_t* prop, rtDrvMemGranulari
 
 rtError_t rtMemGetAllocationPropertiesFromHandle(rtDrvMemHandle handle, rtDrvMemProp_t* prop) {
   Need(prop);
-  const PhysicalProperties& properties = Physical(handle).memory->properties;
-  *prop = {properties.side, properties.id, 0, properties.pages, properties.bank, 0};
+  const PhysicalMemory& memory = *Physical(handle).memory;
+  const PhysicalProperties& properties = memory.properties;
+  // The driver's answer is passed on as it is, with the logic id.
+  *prop = {properties.side,
+           memory.device != nullptr ? memory.device->logic_id : properties.id,
+           0,
+           properties.pages,
+           properties.bank,
+           0};
   return RT_ERROR_NONE;
 }
 
@@ -120,7 +127,7 @@ rtError_t MapMemory(void* pointer, size_t size, size_t offset, rtDrvMemHandle ha
   Require(pointer != nullptr && size != 0, "the pointer is null, or the size is 0");
   Require(offset == 0 && flags == 0, "the offset and the flags are reserved and must be 0");
   const PhysicalHandle& physical = Physical(handle);
-  Reservation::At(TheMachine(), pointer).Map(pointer, size, physical.memory, accessible);
+  Reservation::At(TheMachine(), pointer, Status::kDriver).Map(pointer, size, physical.memory, accessible);
   return RT_ERROR_NONE;
 }
 rtError_t rtMapMem(void* devPtr, size_t size, size_t offset, rtDrvMemHandle handle, uint64_t flags) {

@@ -170,6 +170,8 @@ void ShareWithChild(aclrtMemSharedHandleType type, bool admit_by_pid) {
     parent.Send(Ask<int32_t>(aclrtDeviceGetBareTgid));
     parent.Receive();
     OK(aclrtMemImportFromShareableHandleV2(&shared, type, 0, &handle));
+    EXPECT_EQ(Ask<aclrtDrvMemHandle>(aclrtMemImportFromShareableHandleV2, &shared, type, 0), handle);
+    OK(aclrtFreePhysical(handle));
     uint8_t* pages = Reserve(kPage);
     OK(aclrtMapMem(pages, kPage, 0, handle, 0));
     OK(aclrtFreePhysical(handle));
@@ -189,9 +191,9 @@ void ShareWithChild(aclrtMemSharedHandleType type, bool admit_by_pid) {
   auto shared = Ask<aclrtMemFabricHandle>(aclrtMemExportToShareableHandleV2, handle, admit_by_pid ? 0 : 1, type);
   child.Send(shared);
   uint64_t again = 0;
-  IS(aclrtMemExportToShareableHandle(handle, ACL_MEM_HANDLE_TYPE_NONE, 0, &again), 107000);
+  IS(aclrtMemExportToShareableHandle(handle, ACL_MEM_HANDLE_TYPE_NONE, 0, &again), 507899);
   auto pid = child.Receive<int32_t>();
-  if (admit_by_pid) OK(aclrtMemSetPidToShareableHandleV2(&shared, type, &pid, 1));
+  IS(aclrtMemSetPidToShareableHandleV2(&shared, type, &pid, 1), admit_by_pid ? 0 : 207006);
   child.Send();
   child.Receive();
   IS(ByteAt(pages), 6);
@@ -284,10 +286,10 @@ std::vector<Case> Uses() {
          uint8_t* pages = Reserve(1);
          IS(aclrtMapMem(pages, kPage, 0, handle, 1), 100000);
          IS(aclrtMapMem(pages, kPage, 64, handle, 0), 107000);
-         IS(aclrtMapMem(pages, 2 * kPage, 0, handle, 0), 107000);
-         IS(aclrtMapMem(&where, kPage, 0, handle, 0), 107000);
+         IS(aclrtMapMem(pages, 2 * kPage, 0, handle, 0), 507899);
+         IS(aclrtMapMem(&where, kPage, 0, handle, 0), 507899);
          OK(aclrtMapMem(pages, kPage, 0, handle, 0));
-         IS(aclrtMapMem(pages, kPage, 0, handle, 0), 107000);
+         IS(aclrtMapMem(pages, kPage, 0, handle, 0), 507899);
          aclrtMemAccessDesc access{ACL_RT_MEM_ACCESS_FLAGS_READ, where.location, {}};
          IS(aclrtMemSetAccess(pages, kPage, &access, 1), 207000);
          aclrtMemFabricHandle fabric{};
