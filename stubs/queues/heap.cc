@@ -23,7 +23,8 @@ constexpr uint64_t kMostQuarantinedBlocks = 256;
 ReferenceId Heap::Allocate(MemberId holder, uint64_t size, const MemoryGroup& group) {
   Require(size <= bytes_.size() / 4, "the buffer is too large", Status::kOutOfMemory);
   const size_t account = group.id != 0 ? group.number() : Commons::kMostMembers;
-  Require(group.limit == 0 || charged_[account] + size <= group.limit, "the memory group is full", Status::kOutOfMemory);
+  Require(group.limit == 0 || charged_[account] + size <= group.limit, "the memory group is full",
+          Status::kOutOfMemory);
   const ReferenceId id = NewReference(holder, 0);
   Reference& reference = references_[id];
   reference.block = TakeBlock(64 - __builtin_clzll(size + kGap - 1));

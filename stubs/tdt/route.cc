@@ -65,8 +65,8 @@ aclError acltdtBindQueueRoutes(acltdtQueueRouteList* qRouteList) {
   Check(model::rtMemQueueInitQS(device, nullptr));
   bool all = true;
   for (Link& link : links) {
-    const bool bound =
-        std::max(link.from, link.to) < QueueTable::kFirstHostQueue && Queue(QueueDevice(device), link.from).Bind(link.to);
+    const bool bound = std::max(link.from, link.to) < QueueTable::kFirstHostQueue &&
+                       Queue(QueueDevice(device), link.from).Bind(link.to);
     link.status = bound ? ACL_TDT_QUEUE_ROUTE_BIND : ACL_TDT_QUEUE_ROUTE_UNBIND;
     all &= bound;
   }

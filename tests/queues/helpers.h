@@ -71,9 +71,14 @@ inline void Subscribe(uint64_t events) {
 }
 
 inline int Submit(pid_t pid, uint32_t subevent, std::string message = "") {
-  rtEschedEventSummary_t event{
-      pid, 1, RT_EVENT_TEST, subevent, static_cast<uint32_t>(message.size()), message.data(), RT_MQ_DST_ENGINE_CCPU_HOST,
-      0};
+  rtEschedEventSummary_t event{pid,
+                               1,
+                               RT_EVENT_TEST,
+                               subevent,
+                               static_cast<uint32_t>(message.size()),
+                               message.data(),
+                               RT_MQ_DST_ENGINE_CCPU_HOST,
+                               0};
   return rtEschedSubmitEvent(0, &event);
 }
 
