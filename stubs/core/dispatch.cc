@@ -104,7 +104,7 @@ Word ScriptedResult(Call& call) {
   if (call.effect_pending) {
     ++layer.ledger().Counter(watch.tally, Count::kWithoutEffect);
     call.firing = {};
-  } else if (!counted) {
+  } else if (!counted && !(rule.task && rule.task->signal != 0)) {  // TakeTaskFault counts that.
     layer.CountFiring(call, result);
   }
   return result;

@@ -85,8 +85,11 @@ bool HasTaskFault() { return PendingEffect() != nullptr && PendingEffect()->rule
 std::optional<TaskFault> TakeTaskFault() {
   if (!HasTaskFault()) return std::nullopt;
   const Watch* watch = PendingEffect();
-  CurrentThread().call->effect_pending = false;
+  Call& call = *CurrentThread().call;
+  call.effect_pending = false;
   const scenario::TaskFault& task = *watch->rule->task;
+  // The task may run, and end the process, before the call returns.
+  if (task.signal != 0 && !watch->rule->delay && watch->rule->signal == 0) call.firing.layer->CountFatalFiring(call);
   return TaskFault{watch->task_code, task.hang, task.delay.value_or(scenario::Duration{}), task.signal,
                    watch->rule->sticky};
 }
