@@ -28,7 +28,8 @@ class InFlightCheck : public Watcher {
       }
       uses.sweep_at = 2 * uses.by_stream.size() + 8;
     }
-    uses.by_stream[task.point.timeline.get()] = {task.point, task.origin};
+    Uses::Use& last = uses.by_stream[task.point.timeline.get()];
+    if (last.point.task < task.point.task) last = {task.point, task.origin};
   }
 
   void OnReleaseInOrder(Resource& resource, const Task& task) override {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <thread>
 
 #include "stubs/device/machine.h"
 #include "stubs/device/worker.h"
@@ -42,6 +41,7 @@ void Scheduler::Submit(std::shared_ptr<Task> task) {
   }
   if (stream->tasks.size() > kQueueDepth) Hurry({stream->timeline, stream->timeline->queued - kQueueDepth});
   if (!due_.empty()) RunDue();
+  if (stream->blocked.from_outside) watch_bell_.Ring();
   Announce();
   KeepWatch();
 }
@@ -114,7 +114,7 @@ bool Scheduler::Step(Stream& stream) {
     if (progress.state != State::kDone) {
       some_wait_for_any_task_ |= progress.state == State::kAfterAnyTask;
       stream.blocked = std::move(progress);
-      return false;
+      return stream.blocked.advanced;
     }
     Retire(stream);
   }
@@ -234,6 +234,10 @@ Deadline Scheduler::AfterMilliseconds(Milliseconds time) const {
   return time < 0 ? Deadline() : After(std::chrono::milliseconds(time));
 }
 
+bool Scheduler::DependsOnOthers() const {
+  return std::any_of(due_.begin(), due_.end(), [](const auto& stream) { return stream->blocked.from_outside; });
+}
+
 void Scheduler::KeepWatch() {
   if (watching_ || busy_.empty() || stopped_) return;
   watching_ = true;
@@ -246,14 +250,13 @@ void Scheduler::RunOverdueWork() {
     const Tick queued_before = machine_.NextTick();
     const Clock::time_point overdue = Clock::now() + grace_;
     while (Clock::now() < overdue && !stopped_) {
-      // Not woken by changes, which would cost every call a system call.
+      // Woken by other processes, but not by changes in this one, which would cost every call a system call.
+      Bell& bell = waiters_.empty() && DependsOnOthers() ? machine_.bell() : watch_bell_;
+      const uint32_t rings = bell.rings();
+      if (!due_.empty()) RunDue();
       const Clock::time_point wake =
           due_.empty() || !waiters_.empty() ? overdue : std::min(overdue, Clock::now() + kPollOfBlockedWork);
-      {
-        const Unlocked unlocked;
-        std::this_thread::sleep_until(wake);
-      }
-      if (!due_.empty()) RunDue();
+      bell.Await(rings, wake);
     }
     if (busy_.empty() && grace_ == kLongestGrace) break;
     bool neglected = false;

@@ -48,6 +48,9 @@ class Scheduler {
   // another process, it is polled, and never a deadlock. `waits_for` is for a deadlock's message.
   bool Await(const std::function<bool()>& ready, Deadline deadline, const char* waits_for, bool from_outside = false);
 
+  // Whether a thread waits for tasks with no time-out.
+  bool HasEndlessWait() const;
+
   // Whether the task is done. The first poll finds late work unfinished, as it would be; the next one runs it.
   // `polled` is the caller's memory of that.
   bool Poll(const Point& point, uint64_t& polled);
@@ -95,7 +98,9 @@ class Scheduler {
   bool Await(const std::function<bool()>& ready, Deadline deadline, const char* waits_for, bool from_outside,
              const std::vector<Point>& points);
   bool IsDeadlocked() const;
+  bool MakeOneGiveUp();
   void ReportDeadlock(const std::vector<Point>& points, const char* waits_for);
+  bool DependsOnOthers() const;
   void KeepWatch();
   void RunOverdueWork();
 
@@ -104,6 +109,7 @@ class Scheduler {
   std::map<Tick, Stream*> busy_;  // By when their head task was queued.
   std::vector<std::shared_ptr<Stream>> due_;
   std::list<Waiter> waiters_;
+  Bell watch_bell_;  // Wakes the thread that runs what nobody waits for.
   std::deque<TaskFailure> untold_;
   int telling_ = 0;
   int stepping_ = 0;

@@ -32,6 +32,7 @@ enum class Status : int32_t {
   kReportTimeout = 507012,
   kStreamTimeout = 507046,
   kEventTimeout = 507047,
+  kPeerTimeout = 507048,
   kDriver = 507899,
 };
 

@@ -27,6 +27,8 @@ struct Progress {
   Point point = {};
   const char* waits_for = "";  // For a deadlock's message, as in "waits for a notify".
   bool from_outside = false;   // Another process may let it go on, so this is never a deadlock.
+  bool advanced = false;       // It has done a part, which may let other tasks go on.
+  bool gives_up = false;       // It has a long time-out. Where there would be a deadlock, Task::in_vain is set instead.
 };
 
 // What a task does. It holds nothing that changes in a run, so that a captured graph can run it again.
@@ -63,7 +65,8 @@ struct Task : std::enable_shared_from_this<Task> {
   pid_t thread = 0;
   std::optional<TaskFault> fault;
   Deadline alarm;
-  Parts parts;  // The work's state for this run.
+  bool in_vain = false;  // Nothing but its time-out can end its wait.
+  Parts parts;           // The work's state for this run.
 };
 
 }  // namespace fakenpu::device

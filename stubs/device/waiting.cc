@@ -60,7 +60,7 @@ bool Scheduler::Await(const std::function<bool()>& ready, Deadline deadline, con
     const Clock::time_point now = Clock::now();
     if (deadline && now >= *deadline) return false;
     if (now >= next_proof) {
-      if (IsDeadlocked()) ReportDeadlock(points, waits_for);
+      if (IsDeadlocked() && !MakeOneGiveUp()) ReportDeadlock(points, waits_for);
       next_proof = now + kBetweenProofs;
     }
     bell.Await(rings, Earlier(Earlier(next_proof, deadline), NextAlarm()));
@@ -87,6 +87,19 @@ bool Scheduler::IsDeadlocked() const {
   return stepping_ == 0 && std::all_of(waiters_.begin(), waiters_.end(), stuck) &&
          std::all_of(busy_.begin(), busy_.end(), blocked) &&
          ThreadsInProcess() == waiters_.size() + OwnThreadsOutsideProgram();
+}
+
+bool Scheduler::MakeOneGiveUp() {
+  const auto entry =
+      std::find_if(busy_.begin(), busy_.end(), [](const auto& one) { return one.second->blocked.gives_up; });
+  if (entry == busy_.end()) return false;
+  entry->second->tasks.front()->in_vain = true;
+  Announce();
+  return true;
+}
+
+bool Scheduler::HasEndlessWait() const {
+  return std::any_of(waiters_.begin(), waiters_.end(), std::mem_fn(&Waiter::hopeless));
 }
 
 void Scheduler::ReportDeadlock(const std::vector<Point>& points, const char* waits_for) {
