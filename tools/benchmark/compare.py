@@ -59,6 +59,10 @@ def peer(benchmark: str, *launcher: str, program: str = "peers") -> Measure:
     return partial(nanoseconds, [*launcher, f"{HERE}/{program}"], benchmark)
 
 
+def between_ranks(benchmark: str, **variables: str) -> Measure:
+    return partial(nanoseconds, [FAKENPU, "run", "--", f"{HERE}/transfers"], benchmark, **variables)
+
+
 def start_up(*command: str) -> Measure:
     return partial(nanoseconds, [f"{HERE}/peers"], "StartUp", COMMAND="\n".join(command))
 
@@ -102,6 +106,10 @@ def rows(scratch: Path) -> list[Row]:
         Row("Traced call", ours(one, succeed, "--trace", f"{scratch}/trace"), partial(under_ltrace, scratch), 50),
         Row("Allocate, copy, free 64 MiB", ours(large, []), peer(large), 3),
         Row("Allocate, copy, free 4 KiB", ours(small, []), peer(small, program="peers_under_asan"), 1),
+        Row("64 MiB through IPC memory", between_ranks("IpcCopy"), between_ranks("Memcpy"), 1 / 2),
+        Row("64 MiB HcclSend, processes", between_ranks("Send"), between_ranks("Memcpy"), 1 / 2),
+        Row("64 MiB HcclSend, threads", between_ranks("Send", THREADS="1"), between_ranks("Memcpy"), 1 / 2),
+        Row("8 ranks, one late: CPU time", between_ranks("LateRankCpu"), between_ranks("LateRankWall"), 10),
         Row("Start-up", start_up(FAKENPU, "run", "--", "true"), start_up("fiu-run", "-x", "true"), 1),
         Row("10x calls", ours(many, succeed), ours(few, succeed), FLAT),
         Row("10x calls, peak memory", partial(peak_kibibytes, scratch, many, succeed),
