@@ -26,6 +26,8 @@ enum class FindingKind : uint8_t {
   kWrongDirection,
   kAfterFinalize,
   kForkAfterInit,
+  kRankMismatch,
+  kMissingRank,
 };
 
 struct FindingInfo {
@@ -35,7 +37,7 @@ struct FindingInfo {
 };
 
 // In the order of FindingKind.
-inline constexpr std::array<FindingInfo, 15> kFindingKinds{{
+inline constexpr std::array<FindingInfo, 17> kFindingKinds{{
     {"unmodelled", Severity::kError, ""},
     {"use-after-free", Severity::kError, "release the memory after its last use"},
     {"double-free", Severity::kError, "clear the pointer when it is released, above all on error paths"},
@@ -51,6 +53,8 @@ inline constexpr std::array<FindingInfo, 15> kFindingKinds{{
     {"wrong-direction", Severity::kWarning, "name the direction that the pointers have, or use ACL_MEMCPY_DEFAULT"},
     {"after-finalize", Severity::kWarning, "release resources before aclFinalize; static destructors run after it"},
     {"fork-after-init", Severity::kWarning, "fork before the first runtime call, or exec in the child"},
+    {"rank-mismatch", Severity::kError, "every rank must make the same calls, in one order, with matching arguments"},
+    {"missing-rank", Severity::kWarning, "look at what the named rank did last"},
 }};
 
 constexpr const FindingInfo& InfoOf(FindingKind kind) { return kFindingKinds[static_cast<size_t>(kind)]; }

@@ -13,6 +13,8 @@ LIBRARIES = {
     "ascend_dump": struct(headers = ["acl/acl_dump.h", "adump_*.h", "adx_*.h"], needs = ["runtime"]),
     "profapi": struct(headers = ["profiling/*"], needs = []),
     "msprofiler": struct(headers = ["acl/acl_prof.h"], needs = ["profapi"]),
+    "hccl": struct(headers = ["hccl/*"], needs = ["acl_rt", "runtime"]),
+    "p2p_transfer": struct(headers = ["p2p.h"], needs = ["acl_rt", "runtime"]),
     # Programs link only this for any acl* call, and look rt* up through its handle.
     "ascendcl": struct(headers = ["acl/*"], needs = ["acl_rt", "runtime"]),
 }
