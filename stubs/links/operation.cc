@@ -57,6 +57,7 @@ class OperationWork : public device::Work {
   void OnQueued(Task& task) const override {
     for (const Round& round : operation_.rounds) task.parts.Get<Attempt>().flows.push_back(FlowsOf(round));
     for (const Range& range : reads_) {
+      // The host's writes to a source can be noticed only from now on.
       if (range.location() == device::Location::kPinned) task.Use(range, false);
     }
     if (task.fault) communicator_->NoteHeldBack(task);
@@ -175,8 +176,8 @@ class OperationWork : public device::Work {
 
   void Finish(const Task& task) const {
     for (const Range& range : writes_) task.Touch(range, true);
-    for (const Range& range : writes_) NoteUse(task, *range.allocation);
-    for (const Range& range : reads_) NoteUse(task, *range.allocation);
+    for (const Range& range : writes_) NoteUse(task, range);
+    for (const Range& range : reads_) NoteUse(task, range);
     if (!corruption_) return;
     size_t offset = corruption_->offset;
     auto range = writes_.begin();
@@ -185,8 +186,9 @@ class OperationWork : public device::Work {
   }
 
   // Only now, since recovery code frees the buffers of work that it has given up, and no peer will ever touch those.
-  static void NoteUse(const Task& task, device::Allocation& allocation) {
-    if (allocation.live()) return task.Use(allocation);
+  static void NoteUse(const Task& task, const Range& range) {
+    device::Allocation& allocation = *range.allocation;
+    if (allocation.live()) return allocation.UsedBy(task, range.offset(), range.size);
     if (task.point.timeline->ObservedAt(allocation.released_at) >= task.point.task) return;
     Report(
         FindingKind::kInFlight,
