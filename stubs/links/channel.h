@@ -16,7 +16,8 @@ inline constexpr size_t kLanes = 2;
 
 struct Channel {
   static constexpr size_t kPiece = 256 << 10;
-  static constexpr size_t kRing = 8 * kPiece;
+  static constexpr size_t kRing = 4 * kPiece;
+  static constexpr size_t kBetweenCalls = kRing / 2;  // Waking the peer costs as much as copying a piece.
 
   // The sender's.
   alignas(64) std::atomic<uint64_t> offered;  // Messages that it has described.

@@ -64,7 +64,7 @@ bool Flow::Send(const Passage& passage, Channel& channel, const Message& message
     const Range piece = PieceOfRing(channel, at, size);
     device::MoveBytes(piece, message.bytes.Part(at, piece.size));
     channel.written = at += piece.size;
-    TellPeer(passage);
+    if (at % Channel::kBetweenCalls == 0 || at == size) TellPeer(passage);
   }
   if (channel.finished <= turn()) return advanced;
   if (passage.lane == Lane::kTransfers) TakeUp(passage, channel.receivers_past);
@@ -92,7 +92,7 @@ bool Flow::Receive(const Passage& passage, Channel& channel, const Message& mess
       device::MoveBytes(to.Part(at, piece.size), piece);
     }
     channel.taken = at += piece.size;
-    if (channel.written < to.size) TellPeer(passage);
+    if (at % Channel::kBetweenCalls == 0 && channel.written < to.size) TellPeer(passage);
   }
   if (channel.taken < to.size) return advanced;
   // In a collective, a message goes the other way too.
