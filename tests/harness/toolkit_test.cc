@@ -70,13 +70,13 @@ TEST(Loader, GivesOursToAProgramThatIsLinkedToARealLibrary) {
 }
 
 TEST(Loader, FailsTheRunForARealLibraryThatItCannotReplace) {
-  const std::string hccl = VendorLibrary("libhccl.so", "libhccl.so");
-  for (const std::string& library : {hccl, VendorLibrary("renamed.so", "libascendcl.so")}) {
+  const std::string hcomm = VendorLibrary("libhcomm.so", "libhcomm.so");
+  for (const std::string& library : {hcomm, VendorLibrary("renamed.so", "libascendcl.so")}) {
     const RunResult run = RunUnder("", {"sh", "-c", R"("$0" "$1"; true)", Opener(), library});
     EXPECT_TRUE(Exits(run, 123, library + ", a real CANN library"));
     EXPECT_EQ(run.out, "");
   }
-  EXPECT_TRUE(Exits(RunUnder("", {Opener(), hccl}, {}, {{"FAKENPU_ALLOW", "libx.so:libhccl.so"}}), 0, "77"));
+  EXPECT_TRUE(Exits(RunUnder("", {Opener(), hcomm}, {}, {{"FAKENPU_ALLOW", "libx.so:libhcomm.so"}}), 0, "77"));
   EXPECT_TRUE(Exits(RunUnder("", {Opener(), VendorLibrary("libascendcl.sox", "")}), 0, "77"));
 }
 
