@@ -40,7 +40,18 @@ Frame Locate(uintptr_t address) {
 struct Walk {
   const uintptr_t* floor;  // The stack pointer of the last frame passed.
   std::vector<std::pair<const uintptr_t*, uintptr_t>> returns;
+  const uintptr_t* frame_record = nullptr;  // That frame's, on AArch64.
 };
+
+// Where, below `top`, the last frame passed saved its return address.
+const uintptr_t* FindSlot(const Walk& walk, const uintptr_t* top, uintptr_t address) {
+  // A record lies beneath the locals, in which an earlier call may have left the same address.
+  const uintptr_t* record = walk.frame_record;
+  if (record >= walk.floor && record < top - 1 && ReadSlot(record + 1) == address) return record + 1;
+  const uintptr_t* slot = top - 1;  // Where it always is on x86-64.
+  while (slot > walk.floor && ReadSlot(slot) != address) --slot;
+  return slot;
+}
 
 _Unwind_Reason_Code NoteReturn(_Unwind_Context* context, void* data) {
   auto& walk = *static_cast<Walk*>(data);
@@ -48,11 +59,12 @@ _Unwind_Reason_Code NoteReturn(_Unwind_Context* context, void* data) {
   const uintptr_t address = _Unwind_GetIP(context);
   if (walk.returns.empty() && top <= walk.floor) return _URC_NO_REASON;
   if (address == 0 || top <= walk.floor) return _URC_END_OF_STACK;
-  // The callee saved it somewhere in its frame: at the very top on x86-64.
-  const uintptr_t* slot = top - 1;
-  while (slot > walk.floor && ReadSlot(slot) != address) --slot;
-  walk.returns.emplace_back(slot, address);
+  walk.returns.emplace_back(FindSlot(walk, top, address), address);
   walk.floor = top;
+#if defined(__aarch64__)
+  constexpr int kFramePointer = 29;
+  walk.frame_record = reinterpret_cast<const uintptr_t*>(_Unwind_GetGR(context, kFramePointer));
+#endif
   return walk.returns.size() > kMostFrames ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
@@ -140,7 +152,8 @@ const Stack* StackCache::Capture(const void* entry_frame) {
 }
 
 const Stack* StackCache::Unwind(const void* entry_frame) {
-  Walk walk{static_cast<const uintptr_t*>(entry_frame), {}};
+  const auto* entry = static_cast<const uintptr_t*>(entry_frame);
+  Walk walk{entry, {}, entry};
   _Unwind_Backtrace(NoteReturn, &walk);
   if (++known_ > kMostRememberedStacks) {
     roots_.clear();
