@@ -6,6 +6,7 @@
 
 #include "harness/cli/commands.h"
 #include "harness/launch/command.h"
+#include "harness/toolkit/version.h"
 #include "scenarios/text.h"
 #include "stubs/core/descriptor.h"
 #include "stubs/core/process.h"
@@ -39,6 +40,7 @@ class CommandLine {
  public:
   CommandLine() {
     app_.require_subcommand(0, 1);
+    app_.set_version_flag("--version", std::string("fakenpu ") + kVersion);
     app_.footer("\"fakenpu COMMAND --help\" describes a command.");
     AddRun();
     AddSweep();

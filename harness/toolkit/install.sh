@@ -15,7 +15,7 @@ prefix=$(realpath -m "$2")
 [[ $prefix != *[:\;]* ]] || fail "the loader splits search paths at ':' and ';', so $prefix will not do"
 
 readonly manifest=share/fakenpu/installed-files
-mapfile -t files < <(find "$toolkit" ! -type d -printf '%P\n')
+mapfile -t files < <(find "$toolkit" ! -type d -printf '%P\n' | LC_ALL=C sort)
 declare -A earlier=()
 if [[ -f $prefix/$manifest ]]; then
   while read -r file; do earlier[$file]=1; done <"$prefix/$manifest"

@@ -1,13 +1,41 @@
 """Lays the relocatable toolkit out as one folder."""
 
+load("@fakenpu_product_options//:options.bzl", "OPTIONS")
+load(":version.bzl", "VERSION")
+
+ToolkitInfo = provider("What a toolkit is made of.", fields = {"files": "Each place in it, to the file that goes there."})
+
+# Like a vendor's, the toolkit is built the same way whatever its user's own code is built with.
+_USERS_OPTIONS_UNDONE = {
+    "collect_code_coverage": False,
+    "compilation_mode": "fastbuild",
+    "conlyopt": [],
+    "features": [],
+    "host_copt": [],
+    "linkopt": [],
+}
+_SETTINGS = {"//command_line_option:" + name: value for name, value in dict(_USERS_OPTIONS_UNDONE, **OPTIONS).items()}
+
+def _product_options_impl(_settings, _attributes):
+    return _SETTINGS
+
+_product_options = transition(implementation = _product_options_impl, inputs = [], outputs = _SETTINGS.keys())
+_ALLOWLIST = "@bazel_tools//tools/allowlists/function_transition_allowlist"
+
+# In our own workspace .bazelrc sets the options, and adds the warnings and the sanitizers.
+_IS_EXTERNAL = Label("//:toolkit").workspace_root != ""
+
 def _toolkit_impl(ctx):
     root = ctx.actions.declare_directory(ctx.label.name)
-    arguments = ctx.actions.args().add(root.path)
+    arguments = ctx.actions.args().add(root.path).add(VERSION)
+    files = {}
     for target, folder in ctx.attr.contents.items():
         for file in target.files.to_list():
             # A header keeps its place beneath include/.
             name = file.short_path.rpartition("/include/")[2] if "/include/" in file.short_path else file.basename
-            arguments.add_all([file.path, "{}/{}".format(folder, name)])
+            place = "{}/{}".format(folder, name)
+            files[place] = file
+            arguments.add_all([file.path, place])
     ctx.actions.run(
         executable = ctx.file._assemble,
         arguments = [arguments],
@@ -16,12 +44,14 @@ def _toolkit_impl(ctx):
         mnemonic = "AssembleToolkit",
         use_default_shell_env = True,
     )
-    return [DefaultInfo(files = depset([root]), runfiles = ctx.runfiles([root]))]
+    return [DefaultInfo(files = depset([root]), runfiles = ctx.runfiles([root])), ToolkitInfo(files = files)]
 
 toolkit = rule(
     implementation = _toolkit_impl,
-    attrs = {
-        "contents": attr.label_keyed_string_dict(allow_files = True, doc = "Files, to the folder that they go in."),
-        "_assemble": attr.label(default = ":assemble.sh", allow_single_file = True),
-    },
+    attrs = dict(
+        {"_allowlist_function_transition": attr.label(default = _ALLOWLIST)} if _IS_EXTERNAL else {},
+        contents = attr.label_keyed_string_dict(allow_files = True, doc = "Files, to the folder that they go in."),
+        _assemble = attr.label(default = ":assemble.sh", allow_single_file = True),
+    ),
+    cfg = _product_options if _IS_EXTERNAL else None,
 )

@@ -8,6 +8,7 @@ case $* in
     "$DATA/examples/demo.sh" "$TOOLKIT/bin/fakenpu" "$DATA/examples/transfer" "$DATA/examples/copy-fails.json"
     ;;
   "run //:install -- "*) "$DATA/harness/toolkit/install.sh" "$TOOLKIT" "${@:4}" ;;
+  "build //:release") mkdir -p bazel-bin && cp "$DATA"/fakenpu-*.tar.gz bazel-bin ;;
   "test //...") echo "This is the command that is running." ;;
   *)
     echo "no stand-in for tools/bazel $*" >&2

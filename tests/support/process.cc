@@ -20,7 +20,24 @@ std::string TemporaryFolder() {
   return folder != nullptr ? folder : "/tmp";
 }
 
-[[noreturn]] void Become(const Words& command, Variables variables) {
+// In a cross-build, puts the emulator before our own programs: the command, and the one that follows its "--".
+Words Emulated(const Words& command, Variables& variables) {
+  const char* emulator = std::getenv("TEST_EMULATOR");
+  if (emulator == nullptr) return command;
+  for (const char* name : {"TEST_EMULATOR", "QEMU_LD_PREFIX", "QEMU_PAGESIZE"}) {
+    if (const char* value = std::getenv(name)) variables.emplace(name, value);
+  }
+  Words words;
+  for (const std::string& word : command) {
+    const bool is_program = words.empty() || words.back() == "--";
+    if (is_program && word.find("/bazel-out/") != std::string::npos) words.emplace_back(emulator);
+    words.push_back(word);
+  }
+  return words;
+}
+
+[[noreturn]] void Become(Words command, Variables variables) {
+  command = Emulated(command, variables);
   variables.insert(
       {{"PATH", "/usr/local/bin:/usr/bin:/bin"}, {"HOME", TemporaryFolder()}, {"TMPDIR", TemporaryFolder()}});
   clearenv();

@@ -1,6 +1,7 @@
 """The system's libraries, under the labels that their own Bazel builds have."""
 
 load(":generated_repository.bzl", "generated_repository")
+load(":product_options.bzl", "product_options")
 
 # fmt's functions in one object: it links privately into a shared object, and users need only <fmt/core.h>.
 _FMT_SOURCE = """
@@ -18,18 +19,44 @@ template void vformat_to(buffer<char>&, string_view, format_args, locale_ref);
 }
 """
 
+# A cross-build has no installed GoogleTest to link, and compiles Debian's copy of the source.
+_GOOGLETEST = """
+config_setting(name = "cross", define_values = {"cross": "true"})
+
+cc_library(
+    name = "from_source",
+    srcs = ["source/googlemock/src/gmock-all.cc", "source/googletest/src/gtest-all.cc"],
+    includes = ["source/googlemock", "source/googletest"],
+    textual_hdrs = glob(["source/*/src/*"]),
+)
+
+cc_library(
+    name = "gtest",
+    linkopts = select({":cross": [], "//conditions:default": ["-lgmock", "-lgtest"]}) + ["-pthread"],
+    visibility = ["//visibility:public"],
+    deps = select({":cross": [":from_source"], "//conditions:default": []}),
+)
+
+cc_library(
+    name = "gtest_main",
+    srcs = select({":cross": ["source/googlemock/src/gmock_main.cc"], "//conditions:default": []}),
+    linkopts = select({":cross": [], "//conditions:default": ["-lgmock_main"]}),
+    visibility = ["//visibility:public"],
+    deps = [":gtest"],
+)
+"""
+
 def _library(name, **attributes):
     attributes.update(name = name, visibility = ["//visibility:public"])
     return "cc_library({})\n".format(", ".join(["{} = {}".format(key, repr(value)) for key, value in attributes.items()]))
 
 def fakenpu_deps():
     """Declares the libraries that fakenpu uses. A repository that was declared earlier wins."""
+    product_options(name = "fakenpu_product_options")
     generated_repository(
         name = "com_google_googletest",
-        files = {
-            "BUILD.bazel": _library("gtest", linkopts = ["-lgmock", "-lgtest", "-pthread"]) +
-                           _library("gtest_main", linkopts = ["-lgmock_main"], deps = [":gtest"]),
-        },
+        files = {"BUILD.bazel": _GOOGLETEST},
+        links = {"source": "/usr/src/googletest"},
     )
     generated_repository(
         name = "com_github_google_benchmark",

@@ -1,0 +1,46 @@
+# find_package(fakenpu) gives fakenpu::NAME for each libNAME.so of the toolkit, fakenpu::headers, fakenpu::testing, the
+# program fakenpu::cli, and the functions of fakenpu-tests.cmake.
+if(CMAKE_VERSION VERSION_LESS 3.16)
+  set(fakenpu_FOUND FALSE)
+  set(fakenpu_NOT_FOUND_MESSAGE "fakenpu needs CMake 3.16 or later")
+  return()
+endif()
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.16...3.25)
+
+get_filename_component(fakenpu_TOOLKIT "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+get_filename_component(fakenpu_TOOLKIT "${fakenpu_TOOLKIT}/../../.." ABSOLUTE)
+
+function(_fakenpu_import root)
+  add_executable(fakenpu::cli IMPORTED)
+  set_target_properties(fakenpu::cli PROPERTIES IMPORTED_LOCATION "${root}/bin/fakenpu")
+  add_library(fakenpu::headers INTERFACE IMPORTED)
+  target_include_directories(fakenpu::headers INTERFACE "${root}/include")
+
+  string(REGEX REPLACE "[[*?]" "[\\0]" literal_root "${root}")
+  file(GLOB files RELATIVE "${root}/lib64" "${literal_root}/lib64/lib*.so")
+  list(FILTER files EXCLUDE REGEX "^libfakenpu_") # These are the harness's own.
+  foreach(file IN LISTS files)
+    string(REGEX REPLACE "^lib(.*)\\.so$" "fakenpu::\\1" target "${file}")
+    string(REPLACE "::fakenpu" "::testing" target "${target}")
+    add_library(${target} SHARED IMPORTED)
+    set_target_properties(${target} PROPERTIES IMPORTED_LOCATION "${root}/lib64/${file}" IMPORTED_SONAME "${file}")
+    target_link_libraries(${target} INTERFACE fakenpu::headers)
+  endforeach()
+  target_compile_features(fakenpu::testing INTERFACE cxx_std_17)
+endfunction()
+
+if(NOT TARGET fakenpu::cli)
+  _fakenpu_import("${fakenpu_TOOLKIT}")
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/fakenpu-tests.cmake")
+
+foreach(_fakenpu_component IN LISTS fakenpu_FIND_COMPONENTS)
+  if(TARGET fakenpu::${_fakenpu_component})
+    set(fakenpu_${_fakenpu_component}_FOUND TRUE)
+  elseif(fakenpu_FIND_REQUIRED_${_fakenpu_component})
+    set(fakenpu_FOUND FALSE)
+    set(fakenpu_NOT_FOUND_MESSAGE "the toolkit in ${fakenpu_TOOLKIT} has no lib${_fakenpu_component}.so")
+  endif()
+endforeach()
+cmake_policy(POP)

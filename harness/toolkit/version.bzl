@@ -1,0 +1,3 @@
+"""The version of fakenpu."""
+
+VERSION = "0.1.0"
