@@ -1,4 +1,4 @@
-# A release serves those who ask for an earlier one of its series: the same major version, and before 1.0 the same minor.
+# A release serves a request for an earlier one of its series: the same major version, and before 1.0 the same minor.
 set(PACKAGE_VERSION "@VERSION@")
 
 string(REGEX MATCH "^0\\.[0-9]+|^[0-9]+" series "${PACKAGE_VERSION}")

@@ -3,7 +3,7 @@
 load("@fakenpu_product_options//:options.bzl", "OPTIONS")
 load(":version.bzl", "VERSION")
 
-ToolkitInfo = provider("What a toolkit is made of.", fields = {"files": "Each place in it, to the file that goes there."})
+ToolkitInfo = provider("What a toolkit is made of.", fields = {"files": "Each place in it, to its file."})
 
 # Like a vendor's, the toolkit is built the same way whatever its user's own code is built with.
 _USERS_OPTIONS_UNDONE = {
