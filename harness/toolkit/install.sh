@@ -32,7 +32,9 @@ cd "$prefix"
 rm -f -- "${!earlier[@]}"
 printf '%s\n' "${files[@]}" >"$manifest"
 cp -RP --no-preserve=mode "$toolkit/." .
-chmod a+x bin/fakenpu
+for file in "${files[@]}"; do
+  [[ $file != bin/fakenpu && $file != libexec/* ]] || chmod a+x "$file"
+done
 # Some programs refuse to load a library from a folder that others can write to.
 chmod go-w lib64
 echo "Installed fakenpu in $prefix" >&2

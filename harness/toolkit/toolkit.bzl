@@ -46,7 +46,7 @@ def _toolkit_impl(ctx):
     )
     return [DefaultInfo(files = depset([root]), runfiles = ctx.runfiles([root])), ToolkitInfo(files = files)]
 
-toolkit = rule(
+_toolkit = rule(
     implementation = _toolkit_impl,
     attrs = dict(
         {"_allowlist_function_transition": attr.label(default = _ALLOWLIST)} if _IS_EXTERNAL else {},
@@ -55,3 +55,12 @@ toolkit = rule(
     ),
     cfg = _product_options if _IS_EXTERNAL else None,
 )
+
+def toolkit(name, contents, **attributes):
+    """A cross-build leaves out libexec/, which needs the other processor's libclang."""
+    crossed = {label: folder for label, folder in contents.items() if folder != "libexec"}
+    _toolkit(
+        name = name,
+        contents = select({"//harness/toolkit:cross": crossed, "//conditions:default": contents}),
+        **attributes
+    )
