@@ -28,6 +28,7 @@ enum class FindingKind : uint8_t {
   kForkAfterInit,
   kRankMismatch,
   kMissingRank,
+  kExceptionDump,
 };
 
 struct FindingInfo {
@@ -37,7 +38,7 @@ struct FindingInfo {
 };
 
 // In the order of FindingKind.
-inline constexpr std::array<FindingInfo, 17> kFindingKinds{{
+inline constexpr std::array<FindingInfo, 18> kFindingKinds{{
     {"unmodelled", Severity::kError, ""},
     {"use-after-free", Severity::kError, "release the memory after its last use"},
     {"double-free", Severity::kError, "clear the pointer when it is released, above all on error paths"},
@@ -55,6 +56,7 @@ inline constexpr std::array<FindingInfo, 17> kFindingKinds{{
     {"fork-after-init", Severity::kWarning, "fork before the first runtime call, or exec in the child"},
     {"rank-mismatch", Severity::kError, "every rank must make the same calls, in one order, with matching arguments"},
     {"missing-rank", Severity::kWarning, "look at what the named rank did last"},
+    {"exception-dump", Severity::kWarning, ""},
 }};
 
 constexpr const FindingInfo& InfoOf(FindingKind kind) { return kFindingKinds[static_cast<size_t>(kind)]; }

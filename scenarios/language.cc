@@ -77,6 +77,10 @@ struct MachineKeys : IndependentKeys<Draft> {
     key("time_scale", "Multiplies time-outs and task delays: 0.01 makes 10 s take 0.1 s.", Real{1e-6, 1000},
         machine.time_scale);
     key("host_access", "The host may dereference device pointers.", Flag{}, machine.host_access);
+    key("default_device", "A thread that has no context gets this device's.", Whole{0, kMaxDevices - 1},
+        machine.default_device);
+    key("any_device_id", "An id that no device has names a device too.", Flag{}, machine.any_device_id);
+    key("dump_rings", "Exception dump, and so its rings, is on from the start.", Flag{}, machine.dump_rings);
   }
 };
 

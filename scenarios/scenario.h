@@ -160,6 +160,9 @@ struct Machine {
   Schedule schedule = Schedule::kLate;
   double time_scale = 1;
   bool host_access = false;
+  std::optional<uint32_t> default_device;
+  bool any_device_id = false;
+  bool dump_rings = false;
 };
 
 // One file's text. A scenario travels to other processes as its sources.

@@ -15,4 +15,13 @@ void RequireGiven(Pointers... pointers) {
   RequireValid((... && (pointers != nullptr)), "a pointer or handle argument is null");
 }
 
+// Whether aclInit is in force.
+bool IsInitialised();
+
+// The text of a configuration file; empty for no path.
+std::string ReadConfig(const char* path);
+
+// Hands a configuration file's text to the dump library.
+void ApplyDumpConfig(const std::string& text, const char* path);
+
 }  // namespace fakenpu::model

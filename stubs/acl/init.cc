@@ -56,13 +56,6 @@ struct Initialisation {
   std::optional<std::string> first_config;
 };
 
-std::string ReadConfig(const char* path) {
-  if (path == nullptr || *path == '\0') return "";
-  const Descriptor file(open(path, O_RDONLY | O_CLOEXEC));
-  Require(file.get() >= 0, "the configuration file cannot be opened", static_cast<Status>(ACL_ERROR_INVALID_FILE));
-  return ReadAll(file.get());
-}
-
 void ApplyConfig(const std::string& text, Initialisation& state) {
   if (text.empty()) return;
   const auto config = nlohmann::json::parse(text, nullptr, false);
@@ -93,6 +86,15 @@ aclError Finalize(Initialisation& state) {
 
 }  // namespace
 
+std::string ReadConfig(const char* path) {
+  if (path == nullptr || *path == '\0') return "";
+  const Descriptor file(open(path, O_RDONLY | O_CLOEXEC));
+  Require(file.get() >= 0, "the configuration file cannot be opened", static_cast<Status>(ACL_ERROR_INVALID_FILE));
+  return ReadAll(file.get());
+}
+
+bool IsInitialised() { return TheMachine().parts.Get<Initialisation>().count != 0; }
+
 aclError aclInit(const char* configPath) {
   Machine& machine = TheMachine();
   auto& state = machine.parts.Get<Initialisation>();
@@ -104,7 +106,9 @@ aclError aclInit(const char* configPath) {
   RequireValid(config == state.first_config.value_or(config),
                "the configuration differs from that of the first aclInit");
   ApplyConfig(config, state);
+  ApplyDumpConfig(config, configPath);
   // Before the callbacks, during which other threads can call.
+  state.first_config = config;
   state.count = 1;
   machine.NoteFinalize(false);
   machine.NoteStart();

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "scenarios/text.h"
+#include "stubs/adx/arguments.h"
 #include "stubs/ascend/excuses.h"
 #include "stubs/checks/checks.h"
 #include "stubs/core/call.h"
@@ -94,7 +95,7 @@ void OnModelledCall(const Call& call) {
 
 void OnStatus(const Call& call, Word status, const std::string* reason) {
   if (call.firing.watch != nullptr && reason == nullptr) ExcuseScriptedFailure(call, static_cast<int64_t>(status));
-  model::LeaveError(call.id, static_cast<int64_t>(status), reason);
+  if (!adx::IsAdx(call.function)) model::LeaveError(call.id, static_cast<int64_t>(status), reason);
 }
 
 bool BreakDevice(const Call& call, Word status, scenario::Cure cure) {

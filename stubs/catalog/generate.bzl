@@ -52,7 +52,7 @@ def generate_api(name, folder, annotations, libraries, header_aliases):
         name = name,
         annotations = annotations,
         catalog = native.glob([folder + "/**/*.json"]),
-        outs = headers + ["model.h", "function_id.h", "tables.cc", "handlers.cc"] +
+        outs = headers + ["mocks/include/fakenpu/mocks.h", "model.h", "function_id.h", "tables.cc", "handlers.cc"] +
                [library + "_facade.cc" for library in libraries],
         settings = json.encode({
             "version": 1,

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "scenarios/scenario.h"
 #include "stubs/catalog/word.h"
@@ -33,6 +34,20 @@ bool AppendHandleName(std::string& out, Word word);
 
 // Appends a name such as "mem#1+64", if the word points into memory that we gave out.
 bool AppendAddressName(std::string& out, Word word);
+
+// For a parameter that holds C++ containers, which the catalogue calls opaque: appends its value as JSON, if it can.
+bool AppendContents(std::string& out, const catalog::Function& function, const Word* arguments, size_t parameter);
+
+// What a rule can test of such a parameter: the numbers and texts among its fields or, with no name, itself.
+struct Member {
+  const char* name;
+  const catalog::Type* type;
+  Word word;
+  std::string text;
+};
+
+// With no `arguments`, only names and types mean anything. Empty if the value cannot be read.
+std::vector<Member> MembersOf(const catalog::Function& function, const Word* arguments, size_t parameter);
 
 // The physical id of the device that a call is about.
 std::optional<uint32_t> DeviceOf(const Call& call);

@@ -48,6 +48,7 @@ struct Call {
   Firing firing = {};
   uint32_t outputs = 0;         // A bit for each parameter through which a value may have been written.
   bool effect_pending = false;  // The rule has a "task" or "corrupt" that the model has not taken up yet.
+  bool modelled = false;        // The model has been run.
   const Stack* known_stack = nullptr;
   Word queued_on = 0;  // The stream that has got a task from it.
 

@@ -82,6 +82,10 @@ class Printer {
       const catalog::Parameter& parameter = function.parameters[index];
       if (parameter.passing == Passing::kOut && words[index] != 0) continue;
       Key(parameter.name);
+      if (parameter.type->kind == Kind::kOpaque && CanFollow(words[index]) &&
+          backend::AppendContents(out_, function, words, index)) {
+        continue;
+      }
       if (parameter.passing != Passing::kValue) {
         Pointee(*parameter.type, words[index]);
       } else if (const char* text = parameter.type->kind == Kind::kText ? std::exchange(first_text, nullptr) : nullptr;

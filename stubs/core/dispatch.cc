@@ -1,4 +1,5 @@
-// The way of one call: record it, match rules, run the model, record the result.
+#include "stubs/core/dispatch.h"
+
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -30,6 +31,7 @@ Word RunModel(Call& call, Handler handler) {
   try {
     if (handler == nullptr) NotModelled("");
     backend::OnModelledCall(call);
+    call.modelled = true;
     const Word result = handler(call.arguments);
     LeaveStatus(call, result);
     if (!IsFailure(call.function, result)) call.outputs = UINT32_MAX;
@@ -39,7 +41,7 @@ Word RunModel(Call& call, Handler handler) {
     LeaveStatus(call, refusal.status, &refusal.reason);
     return refusal.status;
   } catch (const std::exception& error) {
-    FailRun(call, UINT32_MAX, fmt::format("{} could not be carried out: {}", call.function.name, error.what()));
+    FailCall(call, fmt::format("{} could not be carried out: {}", call.function.name, error.what()));
     return call.function.convention != nullptr ? call.function.convention->unsupported : 0;
   }
 }
@@ -110,8 +112,11 @@ Word ScriptedResult(Call& call) {
   return result;
 }
 
-Word Decide(Call& call) {
+[[gnu::always_inline]] inline void Match(Call& call) {
   for (Layer* layer = call.thread.layer.get(); layer != nullptr; layer = layer->below()) layer->Consider(call);
+}
+
+[[gnu::always_inline]] inline Word Decide(Call& call) {
   if (call.firing.watch == nullptr) return RunModel(call, HandlerOf(call.id));
   Recorder::MarkInjected(call);
   if (!call.firing.watch->result_only) return ApplyWholeRule(call);
@@ -139,13 +144,45 @@ class CallScope {
   int error_number_;
 };
 
+// An interceptor runs the program's code, which may throw. The record must not show the call as in progress for ever.
+[[gnu::noinline]] Word Intercept(Call& call, Recorder& recorder, Interceptor intercept) {
+  struct Finisher {
+    Recorder& recorder;
+    Word result;
+    ~Finisher() { recorder.Finish(result); }
+  } finisher{recorder, call.function.convention != nullptr ? Word(call.function.convention->unsupported) : 0};
+  Match(call);
+  return finisher.result = intercept(call);
+}
+
 }  // namespace
+
+Word Proceed(Call& call) { return Decide(call); }
+
+Word Overrule(Call& call, Word result) {
+  // Stands for whoever decided the call, since records tell an injected call by its having a watch.
+  static const Watch& outsider = *new Watch;
+  if (const Firing& due = call.firing; due.layer != nullptr) {
+    ++due.layer->ledger().Counter(due.watch->tally, Count::kPassedOver);
+  }
+  call.firing = {&outsider, nullptr, 0};
+  LeaveStatus(call, result);
+  return result;
+}
+
+Word RunModelAlone(Call& call) { return RunModel(call, HandlerOf(call.id)); }
+
+void FailCall(Call& call, const std::string& problem) { FailRun(call, UINT32_MAX, problem); }
 
 extern "C" [[gnu::visibility("default")]] Word fakenpu_call(uint32_t function, const Word* arguments) {
   Thread& thread = ThreadForCall();
   Call call{function, thread.functions[function], arguments, thread, __builtin_frame_address(0)};
   const CallScope scope(call);
   Recorder recorder(call);
+  if (const Interceptor intercept = interceptor.load(std::memory_order_relaxed)) {
+    return Intercept(call, recorder, intercept);
+  }
+  Match(call);
   const Word result = Decide(call);
   recorder.Finish(result);
   return result;

@@ -65,6 +65,7 @@ void Layer::Restart() {
 }
 
 void Layer::Consider(Call& call, const Route& route) {
+  if (retired()) return;
   if (samples_[call.id].load(std::memory_order_relaxed) < kSampledCalls) {
     ++samples_[call.id];
     ledger_.Add({NoteKind::kSample, 0, call.id, DescribeCall(call, nullptr), {{{"", call.stack()}}}});

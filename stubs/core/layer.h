@@ -18,6 +18,10 @@
 
 namespace fakenpu {
 
+namespace test {
+class Notebook;
+}
+
 class Layer {
  public:
   enum class Machine : uint8_t { kFresh, kInherited };
@@ -66,6 +70,13 @@ class Layer {
   // In a forked child, calls are counted afresh.
   void Restart();
 
+  // Its test is over, though a later one still lies over it: its rules apply no more.
+  void Retire() { retired_ = true; }
+  bool retired() const { return retired_.load(std::memory_order_relaxed); }
+
+  // What a test keeps of the calls made at or above this layer. Set before the layer is in force.
+  std::shared_ptr<test::Notebook> notebook;
+
  private:
   static constexpr uint64_t kNotedFirings = 3;
 
@@ -91,6 +102,7 @@ class Layer {
   std::shared_ptr<backend::State> machine_;
   Descriptor commons_file_;
   std::string commons_path_;
+  std::atomic<bool> retired_{false};
   std::vector<Progress> progress_;
   std::vector<std::atomic<uint8_t>> samples_;  // By function.
 

@@ -44,6 +44,10 @@ Operand FindOperand(const catalog::Function& function, const scenario::Name& nam
       FindNamed(function.parameters, next_part(), function.name + std::string(" parameter"), name.place);
   Operand operand{static_cast<uint8_t>(&parameter - function.parameters.begin()), parameter.passing != Passing::kValue,
                   0, parameter.type};
+  if (const auto members = backend::MembersOf(function, nullptr, operand.parameter); !members.empty()) {
+    const auto& member = FindNamed<backend::Member>({members.data(), members.size()}, rest, "field", name.place);
+    return {operand.parameter, true, static_cast<uint32_t>(&member - members.data()), member.type, &function};
+  }
   while (!rest.empty()) {
     if (operand.type->kind != Kind::kStruct)
       throw Error(name.place, fmt::format("there is no field \"{}\" here", rest));
@@ -194,7 +198,12 @@ Test::Test(const catalog::Function& function, const scenario::Condition& conditi
 bool Test::HoldsSlowly(const Word* arguments) const {
   const catalog::Type& type = *operand_.type;
   Word word = arguments[operand_.parameter];
-  if (operand_.indirect) {
+  std::vector<backend::Member> members;
+  if (operand_.by_member != nullptr) {
+    members = backend::MembersOf(*operand_.by_member, arguments, operand_.parameter);
+    if (members.empty()) return false;
+    word = glob_ ? ToWord<const char*>(members[operand_.offset].text.c_str()) : members[operand_.offset].word;
+  } else if (operand_.indirect) {
     const char* address = operand_.Address(arguments);
     if (address == nullptr) return false;
     if (type.kind == Kind::kCharacters) {

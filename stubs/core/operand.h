@@ -20,6 +20,7 @@ struct Operand {
   bool indirect;
   uint32_t offset;
   const catalog::Type* type;
+  const catalog::Function* by_member = nullptr;  // If set, `offset` is an index into its backend::MembersOf.
 
   // Null if the parameter's pointer cannot be followed.
   char* Address(const Word* arguments) const;

@@ -130,12 +130,14 @@ void BeforeFork() {
   mutex.lock();
   PrepareCommons();
   StackTablesMutex().lock();
+  tests_mutex.lock();
   locked_model_for_fork = lock_model;
   ++forks;
 }
 
 void AfterFork() {
   const bool unlock_model = locked_model_for_fork;
+  tests_mutex.unlock();
   StackTablesMutex().unlock();
   mutex.unlock();
   if (unlock_model) UnlockModel(CurrentThread());
@@ -172,6 +174,16 @@ ThreadSlot* ClaimSlot(const Journal& journal) {
 bool HasWaitedForChildren() {
   rusage usage{};
   return getrusage(RUSAGE_CHILDREN, &usage) == 0 && usage.ru_minflt != 0;
+}
+
+// The process is ending in the middle of a test, whose own verdict will never be reached.
+void PrintFindingsOfTests(const Process& joined) {
+  for (const Layer* layer = top_unlocked; layer != joined.own.get() && layer->below() != nullptr;
+       layer = layer->below()) {
+    if (layer->retired()) continue;
+    const Verdict verdict = Judge(layer->script(), layer->ledger(), joined.journal->CallCounts());
+    WriteAll(STDERR_FILENO, DescribeVerdict({{}, verdict.findings}));
+  }
 }
 
 }  // namespace
@@ -246,6 +258,7 @@ uint32_t ForkOrdinal() { return Joined().journal->ForkOrdinal(); }
 
 bool JudgeOwnScenario(int exit_status, bool signalled) {
   const Process& joined = Joined();
+  if (signalled) PrintFindingsOfTests(joined);
   if (joined.own_judge != getpid()) return true;
   const std::vector<uint64_t> counts = joined.journal->CallCounts();
   const auto slots = joined.journal->Slots();
@@ -265,11 +278,7 @@ bool JudgeOwnScenario(int exit_status, bool signalled) {
 
 void EndRun() {
   const Process& joined = Joined();
-  Layer& top = CurrentLayer();
-  if (&top != joined.own.get() && top.below() != nullptr) {
-    // A test's own verdict will never be reached.
-    WriteAll(STDERR_FILENO, DescribeVerdict(Judge(top.script(), top.ledger(), joined.journal->CallCounts())));
-  }
+  PrintFindingsOfTests(joined);
   JudgeOwnScenario(kVerdictFailed, false);
   // Not fflush, which would wait for a stream that a blocked thread holds.
   if (ftrylockfile(stdout) == 0) fflush_unlocked(stdout);

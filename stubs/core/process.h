@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "stubs/core/call.h"
@@ -38,6 +39,9 @@ Layer* TopLayerUnlocked();
 
 std::shared_ptr<Layer> TopLayer();
 void SetTopLayer(std::shared_ptr<Layer> layer);
+
+// Guards what tests keep of calls, and their mocks. Held across fork; no other lock is taken beneath it.
+inline std::mutex tests_mutex;
 
 // The arguments joined by spaces.
 const std::string& CommandLine();

@@ -33,7 +33,7 @@ class Judgement {
     for (const FindingKind kind : scenario_.expect.findings) {
       const auto is_of_kind = [&](const Finding& finding) { return finding.kind == kind; };
       if (std::none_of(verdict_.findings.begin(), verdict_.findings.end(), is_of_kind)) {
-        Fail(fmt::format("expect.findings wanted a finding of kind {}, and there was none", InfoOf(kind).name));
+        Fail(MissingFinding(kind));
       }
     }
     return std::move(verdict_);

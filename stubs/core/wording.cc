@@ -58,10 +58,19 @@ std::string Counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+const SourceLine* LineToBlame(const std::vector<SourceLine>& lines) {
+  const auto line = std::find_if_not(lines.begin(), lines.end(), std::mem_fn(&SourceLine::IsSystemCode));
+  return line != lines.end() ? &*line : nullptr;
+}
+
+std::string MissingFinding(FindingKind kind) {
+  return fmt::format("expect.findings wanted a finding of kind {}, and there was none", InfoOf(kind).name);
+}
+
 std::string At(const Stack& stack) {
   const std::vector<SourceLine> lines = Symbolize(stack);
-  const auto line = std::find_if_not(lines.begin(), lines.end(), std::mem_fn(&SourceLine::IsSystemCode));
-  if (line == lines.end()) return "";
+  const SourceLine* line = LineToBlame(lines);
+  if (line == nullptr) return "";
   return line->file.empty() && !line->function.empty() ? fmt::format(" in {:.{}}", line->function, kLongestFunctionName)
                                                        : " at " + line->Where();
 }

@@ -14,6 +14,11 @@ namespace fakenpu {
 // "1 call", "2 calls".
 std::string Counted(uint64_t count, std::string_view noun);
 
+// The innermost that is not the standard library's; null if there is none.
+const SourceLine* LineToBlame(const std::vector<SourceLine>& lines);
+
+std::string MissingFinding(FindingKind kind);
+
 // " at transfer.cpp:24", or nothing.
 std::string At(const Stack& stack);
 

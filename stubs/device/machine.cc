@@ -44,9 +44,15 @@ Machine::Machine(Layer& layer, const Soc& soc)
       soc(soc),
       ids(config, std::getenv("ASCEND_RT_VISIBLE_DEVICES")),
       scheduler(*this, layer.script().scenario().seed),
+      default_device(config.default_device),
       layer_(layer) {}
 
 Machine::~Machine() {
+  Dismantle();
+  parts.Clear();
+}
+
+void Machine::Dismantle() {
   watchers.clear();
   scheduler.Stop();
   for (auto& [id, device] : devices_) {
@@ -54,11 +60,13 @@ Machine::~Machine() {
     device.CloseIfUnused();
   }
   registry.ReleaseAll(holdings, "");
-  parts.Clear();
 }
 
 Device& Machine::DeviceAt(int64_t user_id) {
-  const std::optional<uint32_t> logic_id = ids.LogicOfUser(user_id);
+  std::optional<uint32_t> logic_id = ids.LogicOfUser(user_id);
+  if (!logic_id && config.any_device_id && ids.visible() != 0) {
+    logic_id = ids.LogicOfUser(static_cast<uint32_t>(user_id) % ids.visible());
+  }
   if (!logic_id) {
     Refuse(ids.present() == 0 ? Status::kNoDevice : Status::kInvalidDevice,
            fmt::format("there is no device {}; {} are visible", user_id, ids.visible()));
@@ -115,6 +123,7 @@ void Machine::ForEachHoldings(const std::function<void(Holdings&, bool broken)>&
 
 void Machine::OnFork() {
   ForgetOwnThreads();
+  running_functions = RunningTask() != nullptr ? 1 : 0;
   if (commons_ != nullptr) commons_->OnFork();
   for (auto& [id, device] : devices_) device.memory.OnFork();
   scheduler.OnFork();
@@ -125,11 +134,11 @@ void Machine::OnFork() {
   calls_are_unusual_ = finalized_ || started_by_parent_;
 }
 
-void Machine::End() {
+void Machine::End(std::string_view reason) {
   if (std::exchange(ended, true)) return;
   scheduler.Stop();
   ForEachHoldings([&](Holdings& held, bool broken) {
-    if (!broken) Tell(&Watcher::OnAbandon, held, "the program ended");
+    if (!broken) Tell(&Watcher::OnAbandon, held, reason);
   });
 }
 

@@ -62,7 +62,12 @@ class Machine : public backend::State, public std::enable_shared_from_this<Machi
   void OnFork();
 
   // Its process or test is over, and what is still held is leaked.
-  void End();
+  void End(std::string_view reason = "the program ended");
+
+  // Releases everything, so that nothing depends on when the last thread lets go of the machine.
+  void Dismantle();
+
+  void ForEachHoldings(const std::function<void(Holdings&, bool broken)>& visit);
 
   const scenario::Machine config;
   const Soc& soc;
@@ -77,11 +82,10 @@ class Machine : public backend::State, public std::enable_shared_from_this<Machi
   std::atomic<bool> shares_failures{false};  // Then threads use the next member, not their own.
   UnreadFailure unread_failure;
   bool ended = false;
+  int running_functions = 0;  // Of the program's, as tasks.
   Parts parts;
 
  private:
-  void ForEachHoldings(const std::function<void(Holdings&, bool broken)>& visit);
-
   std::map<uint32_t, Device> devices_;  // By user id, once used.
   Layer& layer_;                        // Which outlives every call.
   std::shared_ptr<Commons> commons_;

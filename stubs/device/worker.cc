@@ -100,10 +100,12 @@ Progress ProgramWork::Run(Task& task) const {
       machine->Tell(&Watcher::OnProgramCode);
       const Task* outer = std::exchange(running_task, task.get());
       Status status = Status::kOk;
+      ++machine->running_functions;
       {
         const Unlocked unlocked;
         status = Call(*task);
       }
+      --machine->running_functions;
       running_task = outer;
       outcome.status = status;
       machine->Tell(&Watcher::OnProgramCode);

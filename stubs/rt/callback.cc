@@ -1,5 +1,6 @@
 // Host functions, callbacks, and callbacks for failed tasks.
 #include "stubs/device/host_function.h"
+#include "stubs/rt/exception_info.h"
 #include "stubs/rt/rt.h"
 
 namespace fakenpu::model {
@@ -12,12 +13,7 @@ rtError_t OnTaskFailure(const char* name, const std::function<void(rtExceptionIn
   callbacks.erase(name);
   if (call == nullptr) return RT_ERROR_NONE;
   callbacks[name] = [call](const TaskFailure& failure) {
-    rtExceptionInfo_t info{};
-    info.taskid = failure.task_id;
-    info.streamid = failure.stream_id;
-    info.tid = failure.thread;
-    info.deviceid = failure.logic_device;
-    info.retcode = static_cast<uint32_t>(failure.status);
+    rtExceptionInfo_t info = ExceptionInfoOf(failure);
     call(&info);
   };
   return RT_ERROR_NONE;

@@ -98,6 +98,7 @@ def rows(scratch: Path) -> list[Row]:
     one, two = "Call/real_time/threads:1", "Call/real_time/threads:2"
     few, many = "Calls/iterations:1000000", "Calls/iterations:10000000"
     large, small = f"RoundTrip/{64 << 20}", "RoundTrip/4096"
+    in_a_test = partial(peer, program="in_a_test")
     return [
         Row("Scripted success, 1 thread", ours(one, succeed), peer(one), 2),
         Row("Scripted failure, 1 thread", ours(one, fail), peer(one), 2),
@@ -111,6 +112,8 @@ def rows(scratch: Path) -> list[Row]:
         Row("64 MiB HcclSend, threads", between_ranks("Send", THREADS="1"), between_ranks("Memcpy"), 1 / 2),
         Row("8 ranks, one late: CPU time", between_ranks("LateRankCpu"), between_ranks("LateRankWall"), 10),
         Row("Start-up", start_up(FAKENPU, "run", "--", "true"), start_up("fiu-run", "-x", "true"), 1),
+        Row("GoogleTest: a kept call", in_a_test("KeptCall"), in_a_test("ExpectedCall"), 10),
+        Row("GoogleTest: an Npu, of 100 us", in_a_test("MakeAndDrop"), lambda: 100_000, 1),
         Row("10x calls", ours(many, succeed), ours(few, succeed), FLAT),
         Row("10x calls, peak memory", partial(peak_kibibytes, scratch, many, succeed),
             partial(peak_kibibytes, scratch, few, succeed), 0.95, "KiB"),

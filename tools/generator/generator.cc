@@ -29,6 +29,7 @@ Interface Generate(const Request& request) {
   Interface interface = ReadInterface(headers, request.out + "/include", annotations);
   write("model.h", ModelHeader(interface));
   write("function_id.h", FunctionIdHeader(interface));
+  write("mocks/include/fakenpu/mocks.h", MocksHeader(interface));
   write("tables.cc", TablesSource(interface));
   write("handlers.cc", HandlersSource(interface));
   for (const std::string& library : interface.libraries)

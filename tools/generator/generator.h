@@ -14,8 +14,8 @@ struct Request {
   std::string out;
 };
 
-// Writes include/, model.h, function_id.h, tables.cc, handlers.cc and a LIBRARY_facade.cc for each library beneath
-// `out`, and returns what they describe. Throws std::runtime_error.
+// Writes include/, mocks/, model.h, function_id.h, tables.cc, handlers.cc and a LIBRARY_facade.cc for each library
+// beneath `out`, and returns what they describe. Throws std::runtime_error.
 Interface Generate(const Request& request);
 
 }  // namespace fakenpu::generator

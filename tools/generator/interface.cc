@@ -55,6 +55,7 @@ class Reader {
     size_t functions = 0;
     for (const CXCursor& cursor : OwnDeclarations(tree)) {
       if (cursor.kind == CXCursor_FunctionDecl) AddFunction(cursor, SymbolOf(old_abi_functions.at(functions++)));
+      if (cursor.kind == CXCursor_VarDecl && clang_Cursor_getStorageClass(cursor) == CX_SC_Extern) AddVariable(cursor);
       if (importer::IsRecord(cursor) && clang_isCursorDefinition(cursor) != 0) CheckSize(cursor);
     }
     std::sort(interface_.functions.begin(), interface_.functions.end(), [](const Function& a, const Function& b) {
@@ -130,6 +131,20 @@ class Reader {
     return path.lexically_normal().lexically_relative(folder_);
   }
 
+  std::vector<std::string> LibrariesOf(const std::string& header) {
+    std::vector<std::string> libraries;
+    for (Annotations::Library& library : annotations_.libraries) {
+      if (library.headers.Match(header)) libraries.push_back(library.name);
+    }
+    return libraries;
+  }
+
+  void AddVariable(CXCursor cursor) {
+    const int64_t size = clang_Type_getSizeOf(clang_getCursorType(cursor));
+    if (size <= 0 || !seen_.insert(SymbolOf(cursor)).second) return;
+    interface_.variables.push_back({SymbolOf(cursor), size, LibrariesOf(HeaderOf(cursor))});
+  }
+
   void AddFunction(CXCursor cursor, const std::string& old_abi_symbol) {
     Function function;
     function.name = NameOf(cursor);
@@ -141,9 +156,7 @@ class Reader {
     }
     if (!seen_.insert(function.symbol).second) return;
     if (old_abi_symbol != function.symbol) function.old_abi_symbol = old_abi_symbol;
-    for (Annotations::Library& library : annotations_.libraries) {
-      if (library.headers.Match(function.header)) function.libraries.push_back(library.name);
-    }
+    function.libraries = LibrariesOf(function.header);
     if (function.libraries.empty()) throw std::runtime_error("annotations: no library exports " + function.header);
     function.result_spelling = SpellingOf(clang_getCursorResultType(cursor));
     function.result = ResultOf(cursor, annotations_);

@@ -64,10 +64,17 @@ struct Function {
   std::vector<int64_t> errors;
 };
 
+struct Variable {
+  std::string symbol;
+  int64_t size;
+  std::vector<std::string> libraries;
+};
+
 struct Interface {
   std::vector<std::string> headers;  // Enough to declare every function.
   std::vector<std::string> libraries;
   std::vector<Function> functions;  // By name, then symbol.
+  std::vector<Variable> variables;
   std::vector<Constant> constants;  // By name.
   std::vector<Convention> conventions;
 };

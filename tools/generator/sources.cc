@@ -123,9 +123,11 @@ std::string ModelDeclarations(const Interface& interface, const std::string& att
 // The symbol is given outright, so one definition serves C, C++ and both string ABIs.
 std::string Facade(const Function& function, size_t id, const std::string& symbol) {
   const std::string prototype = Prototype(function, function.name, function.variadic);
-  const auto words = Each(function.parameters, [](const Parameter& parameter) {
+  auto words = Each(function.parameters, [](const Parameter& parameter) {
     return fmt::format("ToWord<decltype({0})>({0})", parameter.name);
   });
+  // Only the symbol tells which std::string the caller has, so one more word passes that on.
+  if (!function.old_abi_symbol.empty()) words.emplace_back(symbol == function.symbol ? "1" : "0");
   std::string call = fmt::format("fakenpu_call({}, fakenpu_words)", id);
   if (function.result.kind != catalog::Kind::kVoid) {
     call = fmt::format("return FromWord<{}>({})", function.result_spelling, call);
@@ -155,6 +157,22 @@ std::string FunctionIdHeader(const Interface& interface) {
       "{}#pragma once\n\n#include <cstdint>\n\nnamespace fakenpu {{\n\nenum class FunctionId : uint32_t {{\n{}}};\n\n"
       "inline constexpr uint32_t kFunctionCount = {};\n\n}}\n",
       kBanner, enumerators, interface.functions.size());
+}
+
+std::string MocksHeader(const Interface& interface) {
+  std::map<std::string, std::vector<std::string>> overloads;
+  for (size_t id = 0; id < interface.functions.size(); ++id) {
+    const Function& function = interface.functions[id];
+    overloads[function.name].push_back(fmt::format("internal::MockOf<{}, {}>", id, Prototype(function, "")));
+  }
+  std::string aliases;
+  for (const auto& [name, mocks] : overloads) {
+    aliases +=
+        fmt::format("using {} = {};\n", name,
+                    mocks.size() == 1 ? mocks[0] : fmt::format("internal::Overloads<{}>", fmt::join(mocks, ", ")));
+  }
+  return fmt::format("{}#pragma once\n\n{}#include \"fakenpu/mock.h\"\n\nnamespace fakenpu::mock {{\n\n{}\n}}\n",
+                     kBanner, Includes(interface.headers), aliases);
 }
 
 std::string HandlersSource(const Interface& interface) {
@@ -212,6 +230,11 @@ std::string FacadeSource(const Interface& interface, const std::string& library)
     definitions += Facade(function, id, function.symbol);
     if (function.old_abi_symbol.empty()) continue;
     definitions += "namespace old_abi {\n" + Facade(function, id, function.old_abi_symbol) + "}\n";
+  }
+  for (const Variable& variable : interface.variables) {
+    if (std::count(variable.libraries.begin(), variable.libraries.end(), library) == 0) continue;
+    definitions += fmt::format("[[gnu::visibility(\"default\"), gnu::aligned(16)]] char v{0}[{1}] __asm__(\"{0}\");\n",
+                               variable.symbol, variable.size);
   }
   return fmt::format("{}#include \"stubs/catalog/word.h\"\n{}\nnamespace fakenpu::facade {{\n\n{}\n}}\n", kBanner,
                      Includes(interface.headers), definitions);

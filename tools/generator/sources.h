@@ -15,6 +15,9 @@ std::string ModelHeader(const Interface& interface);
 
 std::string FunctionIdHeader(const Interface& interface);
 
+// Names a mock for every function in fakenpu::mock. They are aliases, so only those that are used get compiled.
+std::string MocksHeader(const Interface& interface);
+
 // Defines catalog::BuiltInHandler().
 std::string HandlersSource(const Interface& interface);
 
