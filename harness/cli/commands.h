@@ -89,6 +89,12 @@ int PrintEnvironment(const std::vector<std::string>& scenarios);
 // This program under the name npu-smi.
 int NpuSmi(const std::vector<std::string>& arguments);
 
+// Becomes the program that builds plugins, which alone needs clang.
+int Stub(std::vector<std::string> arguments);
+
+// For this process and all that it starts. It must come before anything asks what functions there are.
+void UsePlugin(const std::string& folder);
+
 scenario::Duration ParseTimeout(const std::string& text);
 void RequireFunctions(const std::string& option, const std::vector<std::string>& globs);
 

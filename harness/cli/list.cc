@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
 #include <set>
 #include <stdexcept>
@@ -11,6 +12,8 @@
 
 namespace fakenpu::cli {
 namespace {
+
+constexpr std::array kBackings{"unmodelled", "modelled", "forwarded"};
 
 std::string Signature(const catalog::Function& function) {
   std::string parameters;
@@ -51,7 +54,7 @@ int ListFunctions(const std::string& glob, bool markdown) {
     return 0;
   }
   for (const uint32_t id : ids) {
-    fmt::print("{:<12}{}\n", HandlerOf(id) != nullptr ? "modelled" : "unmodelled", Signature(Functions()[id]));
+    fmt::print("{:<12}{}\n", kBackings[static_cast<size_t>(BackingOf(id))], Signature(Functions()[id]));
   }
   return 0;
 }

@@ -50,9 +50,15 @@ class CommandLine {
     AddTrace();
     AddList();
     AddEnv();
+    app_.add_subcommand("stub", "Make a plugin of any C library, from its header");
+    for (const char* name : {"run", "sweep", "suite", "check", "trace"}) AddPlugins(*app_.get_subcommand(name));
+    CLI::App& list = *app_.get_subcommand("list");
+    for (CLI::App* command : {&list, list.get_subcommand("functions"), list.get_subcommand("codes")})
+      AddPlugins(*command);
   }
 
   int Execute(std::vector<std::string> words) {
+    if (!words.empty() && words[0] == "stub") return Stub({words.begin() + 1, words.end()});
     const bool takes_command = !words.empty() && (words[0] == "run" || words[0] == "sweep" || words[0] == "suite");
     if (takes_command) {
       // The parser would take some of a command's words, such as "[a,b]", for syntax of its own.
@@ -91,6 +97,17 @@ class CommandLine {
   static void AddScenarios(CLI::App& command, std::vector<std::string>& scenarios) {
     command.add_option("-s,--scenario", scenarios, kScenarioHelp + std::string("; a later one lies over an earlier"))
         ->type_name("SCENARIO")
+        ->allow_extra_args(false);
+  }
+
+  static void AddPlugins(CLI::App& command) {
+    const auto use = [](const std::vector<std::string>& folders) {
+      std::for_each(folders.begin(), folders.end(), UsePlugin);
+    };
+    command
+        .add_option_function<std::vector<std::string>>("--plugin", use,
+                                                       "A folder that \"fakenpu stub\" wrote; may be repeated")
+        ->type_name("DIR")
         ->allow_extra_args(false);
   }
 

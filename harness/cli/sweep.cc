@@ -82,12 +82,14 @@ int Sweep(const SweepOptions& options) {
 
   harness::Outcome clean;
   std::vector<harness::Fault> faults;
+  std::set<std::string> left_out;
   const auto on_clean_run = [&](const harness::Finished& run) {
     clean = run.outcome;
     if (clean.status != 0) WriteAll(STDERR_FILENO, run.output + ReportAsText(clean));
     if (!timeout) timeout = TimeoutAfter(run.seconds, options.batch.jobs);
     if (clean.status == 0)
-      faults = harness::PlanFaults(run.journal.ledger(), {options.calls, options.sources, options.every_call});
+      faults =
+          harness::PlanFaults(run.journal.ledger(), {options.calls, options.sources, options.every_call}, left_out);
   };
   if (const int signal = batch.RunAll(1, [&](size_t) {
         return harness::Job{std::move(clean_script), timeout, on_clean_run};
@@ -96,6 +98,10 @@ int Sweep(const SweepOptions& options) {
   if (clean.status != 0) {
     Say("the clean run failed, so nothing was swept; it must pass under \"fakenpu run\" first");
     return clean.status;
+  }
+  for (const std::string& function : left_out) {
+    Say(function +
+        " is left out where the clean run got a positive number from it; if that is a status, stub it with --status");
   }
   if (faults.empty()) {
     Say(clean.TotalCalls() == 0 ? "no call reached us, so there is nothing to sweep"

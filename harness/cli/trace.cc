@@ -23,7 +23,7 @@ const catalog::Function* StatusGiver(const TracedCall& call) {
 
 bool Failed(const TracedCall& call) {
   const catalog::Function* function = StatusGiver(call);
-  return !call.finished || (function != nullptr && IsFailure(*function, *call.number));
+  return !call.finished || (function != nullptr && (call.injected ? IsFailure : HasFailed)(*function, *call.number));
 }
 
 bool IsWanted(const TracedCall& call, const TraceOptions& options) {

@@ -9,7 +9,7 @@
 #include <stdexcept>
 
 #include "harness/loader/variables.h"
-#include "stubs/catalog/api.h"
+#include "stubs/core/apis.h"
 #include "stubs/core/descriptor.h"
 #include "stubs/core/stack.h"
 
@@ -48,6 +48,22 @@ void AddSanitizerOptions(Environment& environment) {
         Options{"MSAN_OPTIONS", "", "abort_on_error=1"}, Options{"TSAN_OPTIONS", "halt_on_error=1", "abort_on_error=1"},
         Options{"UBSAN_OPTIONS", "halt_on_error=1", "abort_on_error=1"}}) {
     environment[options.variable] = Joined(Joined(options.defaults, Inherited(options.variable)), options.required);
+  }
+}
+
+// Plugins are not preloaded: a process gets one when it asks for its library.
+void AddPlugins(Environment& environment) {
+  std::string& redirects = environment[loader::kRedirectsVariable];
+  for (const auto& plugin : Plugins()) {
+    const std::string folder = plugin->folder + "/lib64";
+    const std::string path = folder + "/" + plugin->library;
+    CheckSystem(access(path.c_str(), R_OK), "cannot read the plugin's library, " + path);
+    redirects = Joined(redirects, Joined(plugin->library, path));
+    for (const std::string& alias : plugin->aliases) redirects = Joined(redirects, Joined(alias, path));
+    environment["LIBRARY_PATH"] = WithLibrary(environment["LIBRARY_PATH"], folder);
+  }
+  if (redirects.size() >= PATH_MAX) {
+    throw std::runtime_error("the plugins' paths are too long in all; stub them into a folder with a shorter one");
   }
 }
 
@@ -95,6 +111,7 @@ Environment RunEnvironment(const Toolkit& toolkit, const scenario::Machine& mach
   environment[loader::kFolderVariable] = toolkit.libraries();
   std::string& replaced = environment[loader::kReplacedVariable] = Joined(kCore, kPreload);
   for (const char* facade : catalog::BuiltInApi().libraries) replaced = Joined(replaced, facade);
+  AddPlugins(environment);
   AddSanitizerOptions(environment);
   return environment;
 }

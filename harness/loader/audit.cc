@@ -25,6 +25,7 @@ Text replaced;
 Text refusals;
 Text allowed;
 Text answer;
+Text redirects;
 char** start_arguments = nullptr;  // Null once the program runs.
 char** start_environment = nullptr;
 
@@ -33,6 +34,7 @@ char** start_environment = nullptr;
   replaced.Append(ValueOf(kReplacedVariable, environment));
   refusals.Append(ValueOf(kRefusalsVariable, environment));
   allowed.Append(ValueOf(kAllowVariable, environment));
+  redirects.Append(ValueOf(kRedirectsVariable, environment));
   start_arguments = arguments;
   start_environment = environment;
 }
@@ -45,6 +47,8 @@ const char* BaseName(const char* path) {
   return name;
 }
 
+bool IsDigit(char character) { return character >= '0' && character <= '9'; }
+
 // The entry of the list that names the file, with or without a version such as ".1"; or null.
 const char* Find(const char* list, const char* path) {
   const char* name = BaseName(path);
@@ -52,8 +56,25 @@ const char* Find(const char* list, const char* path) {
     const char* entry = list;
     const char* rest = name;
     for (; *list != ':' && *list != '\0'; ++list) rest = rest != nullptr && *rest == *list ? rest + 1 : nullptr;
-    if (rest != nullptr && (rest[0] == '\0' || (rest[0] == '.' && rest[1] >= '0' && rest[1] <= '9'))) return entry;
+    if (rest != nullptr && (rest[0] == '\0' || (rest[0] == '.' && IsDigit(rest[1])))) return entry;
     if (*list == ':') ++list;
+  }
+  return nullptr;
+}
+
+const char* NextEntry(const char* entry) {
+  while (*entry != '\0' && *entry++ != ':') continue;
+  return entry;
+}
+
+// The path, up to a colon, of the plugin that stands for the file; or null. The real library beneath a plugin has
+// another name. "libz.so.1" covers "libz.so.1.3", but "libz.so" does not cover "libz.so.2".
+const char* PluginFor(const char* path) {
+  const char* name = BaseName(path);
+  for (const char* entry = redirects.get(); *entry != '\0'; entry = NextEntry(NextEntry(entry))) {
+    const char* rest = After(answer.Clear().Append(entry, ':').get(), name);
+    if (rest != nullptr && (*rest == '\0' || (*rest == '.' && IsDigit(rest[-1]) && IsDigit(rest[1]))))
+      return NextEntry(entry);
   }
   return nullptr;
 }
@@ -79,6 +100,7 @@ bool IsReal(const link_map& library) {
   const char* rest = After(folder.get(), library.l_name);
   if (rest != nullptr && rest + 1 == BaseName(library.l_name)) return false;
   const char* name = OwnName(library);
+  if (PluginFor(name) != nullptr) return false;
   return (Find(replaced.get(), name) != nullptr || Find(kRealLibraries, name) != nullptr) &&
          Find(allowed.get(), name) == nullptr && Find(allowed.get(), library.l_name) == nullptr;
 }
@@ -105,6 +127,9 @@ unsigned la_version(unsigned /*version*/) { return folder.size() != 0 ? 1 : 0; }
 
 // The loader knows a file that it has already mapped, so this gives the preloaded instance.
 char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned flag) {
+  if (const char* plugin = flag == LA_SER_ORIG ? PluginFor(name) : nullptr) {
+    return const_cast<char*>(answer.Clear().Append(plugin, ':').get());
+  }
   if (const char* entry = flag == LA_SER_ORIG ? Find(replaced.get(), name) : nullptr) {
     name = answer.Clear().Append(folder.get()).Append("/").Append(entry, ':').get();
   }

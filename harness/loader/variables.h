@@ -7,6 +7,9 @@ namespace fakenpu::loader {
 inline constexpr const char* kFolderVariable = "FAKENPU_LIB64";
 inline constexpr const char* kReplacedVariable = "FAKENPU_REPLACED";
 
+// For each name of a plugin's library, that name and then the library's path.
+inline constexpr const char* kRedirectsVariable = "FAKENPU_REDIRECTS";
+
 // A file, to which a process that is about to run a real CANN library appends that library's path and a NUL.
 inline constexpr const char* kRefusalsVariable = "FAKENPU_REFUSALS";
 

@@ -43,9 +43,9 @@ bool CarriedOn(const Journal& journal) {
       const CallRecord& record = slot.recent[number % ThreadSlot::kRecentCalls];
       const catalog::Function& function = Functions()[record.function];
       if (failed && Releases(function.name)) return true;
-      failed |= record.finished &&
-                (function.convention != nullptr ? IsFailure(function, record.result) && !Polls(function.name)
-                                                : record.injected);
+      failed |= record.finished && (function.convention != nullptr && !function.convention->guessed
+                                        ? IsFailure(function, record.result) && !Polls(function.name)
+                                        : record.injected);
     }
     seen |= failed;
   }

@@ -29,13 +29,20 @@ struct Site {
   uint64_t calls = 0;
   uint64_t most_calls_in_a_process = 0;
   int64_t task_failure = 0;
+  bool gives_status = true;
 };
+
+// A plugin's tasks are all kernels.
+int64_t TaskFailureAt(const Site& site) {
+  return TaskFailureOf(IsOfPlugin(site.function) ? "kernel" : Functions()[site.function].name);
+}
 
 // In order of first use.
 std::vector<Site> ReadSites(const Ledger& census) {
   std::vector<Site> sites;
   std::map<std::pair<uint32_t, uint64_t>, size_t> places;
   std::map<std::tuple<int, uint32_t, std::vector<std::string>>, uint64_t> namesakes;
+  std::set<uint32_t> counters;
   for (const Ledger::Entry& entry : census.Entries()) {
     const Note& note = entry.note;
     if (note.kind != NoteKind::kSite) continue;
@@ -47,15 +54,17 @@ std::vector<Site> ReadSites(const Ledger& census) {
       sites.push_back({note.function, id, std::move(lines), std::move(names)});
     }
     Site& site = sites[place->second];
-    if (note.subject != 0) {
-      site.task_failure = TaskFailureOf(Functions()[site.function].name);
-      continue;
-    }
+    const auto subject = static_cast<SiteNote>(note.subject);
+    if (subject == SiteNote::kTask) site.task_failure = TaskFailureAt(site);
+    if (subject == SiteNote::kCount) counters.insert(site.function);
+    if (subject == SiteNote::kCodeOrCount) site.gives_status = false;
+    if (subject != SiteNote::kCall) continue;
     const uint64_t index = ++namesakes[{entry.pid, site.function, site.names}];
     if (added) site.index = index;
     site.calls += entry.times;
     site.most_calls_in_a_process = std::max(site.most_calls_in_a_process, entry.times);
   }
+  for (Site& site : sites) site.gives_status &= counters.count(site.function) == 0;
   return sites;
 }
 
@@ -144,12 +153,16 @@ std::set<uint64_t> CallsToTry(uint64_t calls, bool every_call) {
 
 }  // namespace
 
-std::vector<Fault> PlanFaults(const Ledger& census, const PlanOptions& options) {
+std::vector<Fault> PlanFaults(const Ledger& census, const PlanOptions& options, std::set<std::string>& left_out) {
   std::vector<Fault> faults;
   Excerpts excerpts;
   for (const Site& site : ReadSites(census)) {
     if (!IsWanted(site, options)) continue;
     const catalog::Function& function = Functions()[site.function];
+    if (!site.gives_status) {
+      left_out.insert(function.name);
+      continue;
+    }
     const Point point = PointAt(site, excerpts);
     const auto add = [&](const char* kind, const std::string& result, const std::string& words) {
       const uint64_t calls = site.most_calls_in_a_process;
@@ -160,10 +173,12 @@ std::vector<Fault> PlanFaults(const Ledger& census, const PlanOptions& options) 
             fmt::format("{}{} {}", function.name, calls > 1 ? fmt::format(", call {} of {},", nth, calls) : "", words);
       }
     };
-    if (function.errors.size != 0) {
+    const bool gives_address =
+        function.result->kind == catalog::Kind::kPointer || function.result->kind == catalog::Kind::kText;
+    if (function.errors.size != 0 && !gives_address) {
       add("return", CodeAsJson(function, function.errors[0]),
           "returns " + DescribeStatus(function, function.errors[0]));
-    } else if (FailsWithNull(function)) {
+    } else if (IsOfPlugin(site.function) ? function.errors.size != 0 : FailsWithNull(function)) {
       add("return", "null", "returns null");
     }
     if (site.task_failure != 0) {

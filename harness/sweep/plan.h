@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,8 +28,9 @@ struct PlanOptions {
   bool every_call = false;
 };
 
-// `census` is the ledger of a run whose script took one.
-std::vector<Fault> PlanFaults(const Ledger& census, const PlanOptions& options);
+// `census` is the ledger of a run whose script took one. `left_out` gets the functions of real libraries that were
+// taken to return a status, but at some site did not seem to.
+std::vector<Fault> PlanFaults(const Ledger& census, const PlanOptions& options, std::set<std::string>& left_out);
 
 // From 0. It depends on the fault alone, so shards agree even where their clean runs differ.
 uint64_t ShardOf(const Fault& fault, uint64_t shards);

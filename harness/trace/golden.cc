@@ -39,7 +39,7 @@ bool Varies(const std::string& name) {
 }
 
 bool IsNotYet(int64_t status) {
-  const auto is = [&](const char* name) { return status == ConstantValue(name); };
+  const auto is = [&](const char* name) { return ConstantValues(name).front() == status; };
   return status != 0 &&
          (is("ACL_ERROR_RT_QUEUE_EMPTY") || is("ACL_ERROR_RT_QUEUE_FULL") || is("ACL_ERROR_RT_REPORT_TIMEOUT"));
 }

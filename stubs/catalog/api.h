@@ -62,7 +62,7 @@ struct Parameter {
   const char* spelling;  // The type as the header declares it.
   const Type* type;      // Of the value, so of the pointee unless `passing` is kValue.
   Passing passing;
-  int8_t capacity;  // For an output buffer of characters, the index of the parameter with its size; else -1.
+  int8_t capacity;  // For text or an output buffer of characters, the index of the parameter with its size; else -1.
 };
 
 // How a family of functions reports its status.
@@ -71,9 +71,11 @@ struct Convention {
   int64_t unsupported;     // What a function with no model returns.
   Span<Constant> codes;    // By value; of two names for one value, the one to show comes first.
   Span<int64_t> harmless;  // Codes that leave the caller with what it asked for, such as "already initialised".
+  bool guessed = false;    // The result is a plain int of a plugin's, which may yet be a count.
 };
 
 inline constexpr size_t kMostParameters = 24;
+inline constexpr size_t kMostFunctions = 4096;  // Ours and all plugins' together.
 
 struct Function {
   const char* name;    // Without namespace or parameters, so overloads share it.

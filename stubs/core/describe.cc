@@ -91,6 +91,8 @@ class Printer {
       } else if (const char* text = parameter.type->kind == Kind::kText ? std::exchange(first_text, nullptr) : nullptr;
                  text != nullptr && words[index] != 0) {
         Text(text, sizeof CallRecord::text);
+      } else if (parameter.type->kind == Kind::kText && CanFollow(words[index])) {
+        Text(FromWord<const char*>(words[index]), TextLimit(parameter, words, kLongestText));
       } else {
         Value(*parameter.type, words[index]);
       }

@@ -20,7 +20,9 @@ namespace {
 Word Success(const Call& call) { return call.function.convention != nullptr ? call.function.convention->success : 0; }
 
 void LeaveStatus(const Call& call, Word result, const std::string* reason = nullptr) {
-  if (call.function.convention != nullptr && result != Success(call)) backend::OnStatus(call, result, reason);
+  if (call.function.convention != nullptr && result != Success(call) && !IsOfPlugin(call.id)) {
+    backend::OnStatus(call, result, reason);
+  }
 }
 
 void FailRun(Call& call, uint32_t subject, const std::string& problem) {
@@ -34,13 +36,14 @@ Word RunModel(Call& call, Handler handler) {
     call.modelled = true;
     const Word result = handler(call.arguments);
     LeaveStatus(call, result);
-    if (!IsFailure(call.function, result)) call.outputs = UINT32_MAX;
+    if (!HasFailed(call.function, result)) call.outputs = UINT32_MAX;
     return result;
   } catch (const Refusal& refusal) {
     if (call.function.convention == nullptr) return 0;
     LeaveStatus(call, refusal.status, &refusal.reason);
     return refusal.status;
   } catch (const std::exception& error) {
+    if (BackingOf(call.id) == catalog::Backing::kRealLibrary) throw;  // It is the program's own, from a callback.
     FailCall(call, fmt::format("{} could not be carried out: {}", call.function.name, error.what()));
     return call.function.convention != nullptr ? call.function.convention->unsupported : 0;
   }
@@ -64,7 +67,7 @@ Word ScriptedResult(Call& call) {
   if (const Handler handler =
           model.value_or(call.function.convention != nullptr && !fails) ? HandlerOf(call.id) : nullptr) {
     const Word real = RunModel(call, handler);
-    if (!fails && IsFailure(call.function, real)) {
+    if (!fails && HasFailed(call.function, real)) {
       FailRule(call,
                fmt::format("scripts a success, but the model refused, so nothing was done: {}; add \"model\": false "
                            "if that is meant",
@@ -89,7 +92,7 @@ Word ScriptedResult(Call& call) {
   }
   call.effect_pending = rule.task || rule.corrupt;
   const Word result = ScriptedResult(call);
-  const bool fails = IsFailure(call.function, result);
+  const bool fails = watch.results.empty() ? HasFailed(call.function, result) : IsFailure(call.function, result);
   for (const Store& store : watch.stores) {
     if (fails && watch.results.empty()) {
       call.effect_pending = true;

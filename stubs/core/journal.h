@@ -36,7 +36,7 @@ struct alignas(64) CallRecord {
 // Written by one thread alone, so recording needs no lock.
 struct ThreadSlot {
   static constexpr size_t kRecentCalls = 16;
-  static constexpr size_t kMostFunctions = 4096;
+  static constexpr size_t kMostFunctions = catalog::kMostFunctions;
 
   std::atomic<pid_t> tid;
   pid_t pid;

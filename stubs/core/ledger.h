@@ -20,8 +20,16 @@ enum class NoteKind : uint8_t {
   kFinding,  // The subject is a FindingKind.
   kFiring,   // The subject is a rule; the text is the call.
   kSample,   // One of the first calls of a function that rules watch.
-  kSite,     // For a census: a call's stack. The subject is 1 where it counts the tasks that such calls queue.
+  kSite,     // For a census: a call's stack. The subject is a SiteNote.
   kFailure,  // Something that fails the run and is no finding.
+};
+
+// What a census counts at a site.
+enum class SiteNote : uint8_t {
+  kCall,
+  kTask,         // The call queued one.
+  kCount,        // A real library's result, guessed to be a status, was a positive number that is no code.
+  kCodeOrCount,  // The same, but there is a code with that number.
 };
 
 inline constexpr uint32_t kNoFunction = UINT32_MAX;

@@ -67,6 +67,19 @@ Integer Highest(const catalog::Type& type) {
 }
 
 // `suggestions` are the constants that suit the place best.
+int64_t ValueNamed(const std::string& name, catalog::Span<catalog::Constant> suggestions,
+                   const scenario::Place& place) {
+  const std::vector<int64_t> values = ConstantValues(name);
+  if (values.size() == 1) return values[0];
+  std::vector<std::string_view> names;
+  for (const catalog::Constant& constant : suggestions) {
+    if (constant.name == name) return constant.value;
+    names.emplace_back(constant.name);
+  }
+  if (!values.empty()) throw Error(place, fmt::format("libraries give {} different values; write the number", name));
+  throw Error(place, scenario::UnknownName("code or constant", name, names.empty() ? ConstantNames() : names));
+}
+
 Integer NumberOf(const scenario::Value& value, const catalog::Type& type,
                  catalog::Span<catalog::Constant> suggestions) {
   std::optional<Integer> number;
@@ -76,14 +89,7 @@ Integer NumberOf(const scenario::Value& value, const catalog::Type& type,
   if (pointer && std::holds_alternative<std::nullptr_t>(value.data)) number = 0;
   if (const auto* text = std::get_if<std::string>(&value.data)) {
     number = scenario::ParseInteger(*text);
-    if (!number) number = ConstantValue(*text);
-    if (!number) {
-      std::vector<std::string_view> names;
-      for (const auto& constant : suggestions.size != 0 ? suggestions : catalog::BuiltInApi().constants) {
-        names.emplace_back(constant.name);
-      }
-      throw Error(value.place, scenario::UnknownName("code or constant", *text, names));
-    }
+    if (!number) number = ValueNamed(*text, suggestions, value.place);
   }
   if (!number)
     throw Error(value.place, pointer ? "wanted null or an address" : "wanted a whole number or a constant's name");
@@ -172,6 +178,7 @@ Test::Test(const catalog::Function& function, const scenario::Condition& conditi
     const auto* glob = condition.equals ? std::get_if<std::string>(&condition.equals->data) : nullptr;
     if (glob == nullptr) throw Error(place, "this is text; wanted a glob or null");
     glob_ = *glob;
+    parameter_ = &function.parameters[operand_.parameter];
     return;
   }
   if (type.kind == Kind::kFloat) {
@@ -211,7 +218,13 @@ bool Test::HoldsSlowly(const Word* arguments) const {
     }
     word = LoadWord(type, address);
   }
-  if (glob_) return backend::IsHostAddress(word) && GlobMatches(*glob_, FromWord<const char*>(word));
+  if (glob_) {
+    if (!backend::IsHostAddress(word)) return false;
+    const char* text = FromWord<const char*>(word);
+    if (parameter_->capacity < 0) return GlobMatches(*glob_, text);
+    return GlobMatches(*glob_,
+                       std::string(text, strnlen(text, TextLimit(*parameter_, arguments, PTRDIFF_MAX))).c_str());
+  }
   if (type.kind != Kind::kFloat) return word - low_ <= width_;
   const double real = type.size == sizeof(float) ? FromWord<float>(word) : FromWord<double>(word);
   return real >= real_low_ && real <= real_high_;

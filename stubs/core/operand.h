@@ -51,6 +51,7 @@ class Test {
   double real_low_ = 0;
   double real_high_ = 0;
   std::optional<std::string> glob_;
+  const catalog::Parameter* parameter_ = nullptr;  // With a glob.
 };
 
 // One entry of "set".

@@ -76,7 +76,7 @@ void NoteQueued(const void* stream) {
   call->queued_on = ToWord<const void*>(stream);
   for (Layer* layer = &CurrentLayer(); layer != nullptr; layer = layer->below()) {
     if (layer->script().census() == Script::Census::kTaken)
-      layer->AddOnce({NoteKind::kSite, 1, call->id, "", {{{"", call->stack()}}}});
+      layer->AddOnce({NoteKind::kSite, static_cast<uint32_t>(SiteNote::kTask), call->id, "", {{{"", call->stack()}}}});
   }
 }
 

@@ -41,11 +41,6 @@ uint32_t forks = 0;
 int early_commons = -1;  // Made for a fork that came before the first call.
 bool locked_model_for_fork = false;
 
-[[noreturn]] void Quit(const std::string& problem) {
-  WriteAll(STDERR_FILENO, "fakenpu: " + problem + "\n");
-  _exit(kBadUsage);
-}
-
 const char* Variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr && *value != '\0' ? value : nullptr;
@@ -187,6 +182,11 @@ void PrintFindingsOfTests(const Process& joined) {
 }
 
 }  // namespace
+
+void Quit(const std::string& problem) {
+  WriteAll(STDERR_FILENO, "fakenpu: " + problem + "\n");
+  _exit(kBadUsage);
+}
 
 Thread& StartThread() {
   const int error_number = errno;

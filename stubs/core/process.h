@@ -18,6 +18,9 @@ inline constexpr const char* kScenarioVariable = "FAKENPU_SCENARIO";
 inline constexpr int kVerdictFailed = 123;
 inline constexpr int kBadUsage = 125;
 
+// Ends the process for bad usage.
+[[noreturn]] void Quit(const std::string& problem);
+
 // Raised whenever a thread's cached layer or slot may be out of date.
 inline std::atomic<uint64_t> layers_version{1};
 

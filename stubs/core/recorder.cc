@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "stubs/core/apis.h"
 #include "stubs/core/describe.h"
 #include "stubs/core/operand.h"
 
@@ -12,12 +13,14 @@ namespace fakenpu {
 using catalog::Kind;
 using catalog::Passing;
 
-void Recorder::KeepText(Word text) {
+void Recorder::KeepText(size_t parameter) {
+  const Word text = call_.arguments[parameter];
   record_->text[0] = '\0';
   // The record must stand before a wild pointer is followed.
   std::atomic_signal_fence(std::memory_order_seq_cst);
   if (!backend::IsHostAddress(text)) return;
-  const size_t size = strnlen(FromWord<const char*>(text), record_->text.size() - 1);
+  const size_t size = strnlen(FromWord<const char*>(text), TextLimit(call_.function.parameters[parameter],
+                                                                     call_.arguments, record_->text.size() - 1));
   std::memcpy(record_->text.data(), FromWord<const char*>(text), size);
   record_->text[size] = '\0';
 }

@@ -65,7 +65,7 @@ class Recorder {
       }
     }
     number_ = ++slot_.calls;
-    if (text != nullptr) KeepText(*text);
+    if (text != nullptr) KeepText(text - call_.arguments);
   }
 
   void Close(Word result) {
@@ -76,7 +76,7 @@ class Recorder {
     if (line_) line_->Finish(call_, result);
   }
 
-  void KeepText(Word text);
+  void KeepText(size_t parameter);
   static void KeepOutputs(const Call& call, CallRecord& record);
   void FinishAfterOthers(Word result);
 
