@@ -25,7 +25,7 @@ Word ReturnFixed(Call& call, FixedResult& fixed) {
   const Word result = fixed.result.load(std::memory_order_relaxed);
   fixed.used.store(true, std::memory_order_relaxed);
   if (call.function.convention != nullptr && !IsFailure(call.function, result) && HandlerOf(call.id) != nullptr) {
-    if (const Word real = RunModelAlone(call); IsFailure(call.function, real)) {
+    if (const Word real = RunModelAlone(call); HasFailed(call.function, real)) {
       FailCall(call, fmt::format("SetFuncRet scripts a success, but the model refused, so nothing was done: {}; use a "
                                  "rule with \"model\": false if that is meant",
                                  DescribeCall(call, &real)));

@@ -123,6 +123,18 @@ TEST(Forward, ServesAProgramThatLinksThePluginWithNoHarness) {
   EXPECT_TRUE(Exits(RunUnder("", {linked, "everything"}), 125, "name its folder with --plugin"));
 }
 
+TEST(Forward, IsMockedInAGoogleTest) {
+  const std::string& plugin = TheStore().forwarding;
+  const std::string test = FreshPath("test");
+  ASSERT_TRUE(Exits(Execute({"g++", Data("mocked.cc"), "-o", test, "-I" + ToolkitPath("include"),
+                             "-I" + plugin + "/include", "-L" + plugin + "/lib64", "-L" + ToolkitPath("lib64"),
+                             "-lstore", "-lfakenpu", "-lgmock_main", "-lgmock", "-lgtest", "-pthread"}),
+                    0));
+  Variables variables = kUninstrumented;
+  variables["LD_LIBRARY_PATH"] = plugin + "/lib64";
+  EXPECT_TRUE(Exits(Execute({test}, variables), 0, "PASSED  ] 1 test"));
+}
+
 TEST(Plugin, WithNothingBeneathIsUnmodelled) {
   const std::string bare = FreshPath("bare");
   ASSERT_TRUE(Exits(Stub(Data("store.h"), "libstore.so.1", bare), 0, "a variable"));

@@ -17,7 +17,11 @@ struct store_pair {
 
 extern int store_generation;
 
+#ifdef __cplusplus
+void* store_new(int);
+#else
 void* store_new(int class);
+#endif
 int store_put(const char* key, size_t len);
 int store_put_twice(const char* key);
 int store_count(void);

@@ -1,0 +1,15 @@
+// For the mocks that `fakenpu stub` generates. A plugin's functions have no ids until the program runs.
+#pragma once
+
+#include "fakenpu/internal/signature.h"
+#include "fakenpu/mock.h"
+
+namespace fakenpu::plugin_internal {
+
+template <const char* kName, typename Function>
+class NamedMock : public Mock<Fixed<Function>> {
+ public:
+  NamedMock() : Mock<Fixed<Function>>(kName) {}
+};
+
+}  // namespace fakenpu::plugin_internal
