@@ -1,5 +1,9 @@
 """Tests that run a program under fakenpu. docs/ci.md has examples."""
 
+load(":stub_library.bzl", "PluginInfo", "stub_library")
+
+fakenpu_stub_library = stub_library
+
 def _quote(word):
     return "'{}'".format(word.replace("'", "'\\''"))
 
@@ -12,17 +16,18 @@ def _launched_test_impl(ctx):
             fail("one of the scenarios is a target with no file")
         for value in values:
             words += ["-s", value]
+    plugins = [plugin[PluginInfo].folder for plugin in ctx.attr.plugins]
+    words += ["--plugin=" + plugin.short_path for plugin in plugins]
     words += [ctx.expand_location(option, ctx.attr.data) for option in ctx.attr.options]
     words += ["--", "./" + ctx.executable.binary.short_path]
     script = ctx.actions.declare_file(ctx.label.name + ".sh")
     ctx.actions.write(script, '#!/bin/sh\nexec {} "$@"\n'.format(" ".join([_quote(word) for word in words])), True)
-    runfiles = ctx.runfiles()
+    runfiles = ctx.runfiles(plugins)
     for target in [ctx.attr._toolkit, ctx.attr.binary] + ctx.attr.scenario_files + ctx.attr.data:
-        runfiles = runfiles.merge(ctx.runfiles(transitive_files = target.files)).merge(target[DefaultInfo].default_runfiles)
-    return [
-        DefaultInfo(executable = script, runfiles = runfiles),
-        testing.TestEnvironment({name: ctx.expand_location(value, ctx.attr.data) for name, value in ctx.attr.env.items()}),
-    ]
+        runfiles = runfiles.merge(ctx.runfiles(transitive_files = target.files))
+        runfiles = runfiles.merge(target[DefaultInfo].default_runfiles)
+    variables = {name: ctx.expand_location(value, ctx.attr.data) for name, value in ctx.attr.env.items()}
+    return [DefaultInfo(executable = script, runfiles = runfiles), testing.TestEnvironment(variables)]
 
 _launched_test = rule(
     implementation = _launched_test_impl,
@@ -32,6 +37,7 @@ _launched_test = rule(
         "data": attr.label_list(allow_files = True),
         "env": attr.string_dict(),
         "options": attr.string_list(),
+        "plugins": attr.label_list(providers = [PluginInfo]),
         "scenario_files": attr.label_list(allow_files = True),
         "scenarios": attr.string_list(doc = "In order, with an empty one for each of scenario_files."),
         "verb": attr.string(),

@@ -9,14 +9,15 @@ trap 'bazel shutdown; chmod -R u+w "$folder"; rm -rf "$folder"' EXIT
 
 # The files as they are now, committed or not.
 mkdir "$folder/fakenpu" "$folder/user"
-git ls-files -z --cached --others --exclude-standard | tar -c --null -T - --ignore-failed-read | tar -x -C "$folder/fakenpu"
+git ls-files -z --cached --others --exclude-standard | tar -c --null -T - --ignore-failed-read |
+  tar -x -C "$folder/fakenpu"
 cd "$folder/fakenpu"
 git init --quiet --initial-branch=main
 git add --all
 git -c user.name=test -c user.email=test@localhost commit --quiet --message=Snapshot
 
 cd "$folder/user"
-awk '/^```/ { file = $1 == "```starlark" ? $2 : ""; next } file { print >file }' "$checkout/docs/ci.md"
+awk '/^```/ { file = $2; next } file { print >file }' "$checkout/docs/ci.md"
 sed -i "s|/path/to/fakenpu|$folder/fakenpu|" WORKSPACE
 mkdir examples
 cp "$checkout"/examples/{transfer.cc,copy-fails.json} examples
