@@ -7,9 +7,9 @@
 namespace fakenpu::plugin_internal {
 
 template <const char* kName, typename Function>
-class NamedMock : public Mock<Fixed<Function>> {
+class NamedMock : public FunctionMock<Fixed<Function>> {
  public:
-  NamedMock() : Mock<Fixed<Function>>(kName) {}
+  NamedMock() : FunctionMock<Fixed<Function>>(kName) {}
 };
 
 }  // namespace fakenpu::plugin_internal
