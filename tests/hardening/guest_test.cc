@@ -1,0 +1,83 @@
+// We live inside other people's processes.
+#include <gmock/gmock.h>
+
+#include "tests/support/toolkit.h"
+
+namespace fakenpu::test {
+namespace {
+
+std::string Build(Words flags = {}) {
+  flags.insert(flags.end(), {"-pthread", "-lascendcl"});
+  return CompileC(ReadFile(DataPath("tests/hardening/guest.c")), FreshPath("guest"), flags);
+}
+
+const std::string& Guest() {
+  static const std::string& path = *new std::string(Build());
+  return path;
+}
+
+constexpr const char* kStrict = R"({"checks": {"leak": "error", "fork-after-init": "off"}})";
+
+class Host : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (kSanitized && GetParam() == "ForkAmongThreads") GTEST_SKIP() << "the sanitizers' allocators do not survive it";
+  }
+
+  static const char* Scenario() { return GetParam() == "ExitsAmongThreads" ? "{}" : kStrict; }
+};
+
+TEST_P(Host, UnderTheHarness) {
+  EXPECT_TRUE(Exits(RunUnder(Scenario(), {Guest(), GetParam()}, {"--timeout", "60"}), 0, "done"));
+}
+
+TEST_P(Host, OnItsOwn) {
+  EXPECT_TRUE(Exits(
+      Execute({Guest(), GetParam()}, {{"LD_LIBRARY_PATH", ToolkitPath("lib64")}, {"FAKENPU_SCENARIO", Scenario()}}), 0,
+      "done"));
+}
+
+INSTANTIATE_TEST_SUITE_P(, Host,
+                         testing::Values("ForkAmongThreads", "ManyThreadsAndProcesses", "ShortLivedThreads", "Exec",
+                                         "ClosesEveryDescriptor", "CallsWhileEnding", "ExitsAmongThreads",
+                                         "OwnFaultHandler", "LeavesErrnoAndSignalsAlone"),
+                         [](const auto& info) { return info.param; });
+
+class PlainToolkit : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (kSanitized) GTEST_SKIP() << "the toolkit is itself instrumented";
+  }
+};
+
+TEST_F(PlainToolkit, FitsInALimitedAddressSpace) {
+  EXPECT_TRUE(Exits(Execute({"sh", "-c", R"(ulimit -v 1000000 && exec "$0" run -- "$1" BeyondTheAddressSpace)",
+                             ToolkitPath("bin/fakenpu"), Guest()}),
+                    0, "done"));
+}
+
+TEST_F(PlainToolkit, FailsTheRunWhenTheTraceCannotGrow) {
+  const Result result =
+      Execute({"sh", "-c", R"(exec "$0" run --trace "$2" -- sh -c 'ulimit -f 100 && exec "$0" ShortLivedThreads' "$1")",
+               ToolkitPath("bin/fakenpu"), Guest(), FreshPath("trace")});
+  EXPECT_TRUE(Exits(result, 123, "cannot write the trace"));
+  EXPECT_TRUE(Contains(result.out, "done"));
+}
+
+TEST_F(PlainToolkit, IsCleanUnderValgrind) {
+  EXPECT_TRUE(Exits(RunUnder(kStrict, {"valgrind", "-q", "--error-exitcode=9", "--leak-check=full",
+                                       "--errors-for-leak-kinds=definite", Guest(), "CallsWhileEnding"}),
+                    0, "done"));
+}
+
+TEST_F(PlainToolkit, IsCleanUnderEachSanitizer) {
+  for (const char* sanitizer : {"-fsanitize=address", "-fsanitize=thread", "-fsanitize=undefined"}) {
+    const std::string guest = Build({sanitizer});
+    for (const char* name : {"CallsWhileEnding", "ShortLivedThreads", "ExitsAmongThreads"}) {
+      EXPECT_TRUE(Exits(RunUnder("", {guest, name}), 0, "done")) << sanitizer << " " << name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace fakenpu::test
