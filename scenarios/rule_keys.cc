@@ -99,12 +99,14 @@ struct SiteKeys {
   static void Declare(Key key, Site& site) {
     key("stack", "The names of the innermost functions, the caller first.", List<Identifier>{}, site.stack);
     key("index", "Which of the distinct stacks with those names, by first use; 1 if not given.", kOrdinal, site.index);
-    key("id", "One exact stack of one build, instead of names.", Whole{}, site.id);
+    key("id", "One exact stack of one build.", Whole{}, site.id);
+    key("build", "The build that has that id; any other goes by the names.", Whole{}, site.build);
   }
 
   static void Check(const Field& field, const Site& site) {
     RequireAnyKey(field, R"("stack" or "id")");
-    if (site.id && field.node().children.size() > 1) field.Fail(R"("id" stands alone)");
+    if (site.id && !site.build && field.node().children.size() > 1) field.Fail(R"("id" stands alone, or with "build")");
+    if (site.build && !site.id) field.Fail(R"("build" needs "id")");
   }
 };
 

@@ -56,9 +56,11 @@ struct ProcessFilter {
   std::optional<uint32_t> child;
 };
 
-// A call stack: by `id`, or else as the `index`th distinct one, by first use, whose innermost functions are `stack`.
+// A call stack: by `id` if there is no `build` or the program is that build; else as the `index`th distinct one, by
+// first use, whose innermost functions are `stack`.
 struct Site {
   std::optional<uint64_t> id;
+  std::optional<uint64_t> build;
   std::vector<std::string> stack;
   uint64_t index = 1;
 };

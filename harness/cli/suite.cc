@@ -44,10 +44,13 @@ int Suite(const SuiteOptions& options) {
     throw std::runtime_error("suite needs a command: fakenpu suite SCENARIO_OR_DIR... -- COMMAND...");
   const harness::Shard shard = harness::TakeShard(common.shard);
   std::vector<std::string> names;
+  std::vector<std::unique_ptr<Script>> scripts;
   size_t position = 0;
   for (const std::string& name : Expand(options.scenarios)) {
-    const Script checked_before_any_run(scenario::Load({name}));
-    if (position++ % shard.count == shard.index) names.push_back(name);
+    auto script = std::make_unique<Script>(scenario::Load({name}));
+    if (position++ % shard.count != shard.index) continue;
+    names.push_back(name);
+    scripts.push_back(std::move(script));
   }
   std::optional<scenario::Duration> timeout;
   if (common.timeout) timeout = ParseTimeout(*common.timeout);
@@ -57,7 +60,7 @@ int Suite(const SuiteOptions& options) {
 
   harness::Progress progress({"suite", common.command, shard.count, {shard.index}, names.size(), {}}, folder);
   const int signal = batch.RunAll(names.size(), [&](size_t index) {
-    auto script = std::make_unique<Script>(scenario::Load({names[index]}));
+    std::unique_ptr<Script>& script = scripts[index];
     const std::string description = script->scenario().description;
     const auto record = [&, index, description](const harness::Finished& run) {
       harness::Point point;

@@ -118,11 +118,11 @@ int Sweep(const SweepOptions& options) {
   results.planned = faults.size();
   harness::Progress progress(std::move(results), folder);
   const auto record = [&](const harness::Fault& fault, const harness::Finished& run) {
-    const harness::Judged judged = judge.Judge(fault, run);
+    harness::Judged judged = judge.Judge(fault, run);
     harness::Point point = fault.point;
     point.ending = judged.ending;
     point.fails = failing.count(judged.ending) != 0;
-    point.details = judged.details;
+
     point.output = run.output;
     point.seconds = run.seconds;
     if (point.fails || judged.ending < Ending::kRecovered) {
@@ -130,6 +130,7 @@ int Sweep(const SweepOptions& options) {
       point.replay = ReplayCommand(folder + "/" + point.scenario,
                                    judged.ending == Ending::kHang ? timeout : std::nullopt, options.batch);
     }
+    point.details = judged.details;
     baseline.Excuse(point);
     progress.Add(std::move(point));
   };

@@ -113,6 +113,8 @@ Environment RunEnvironment(const Toolkit& toolkit, const scenario::Machine& mach
   for (const char* facade : catalog::BuiltInApi().libraries) replaced = Joined(replaced, facade);
   AddPlugins(environment);
   AddSanitizerOptions(environment);
+  // With any audit module, the C library's clean-up for valgrind frees what it never allocated.
+  environment["VALGRIND_OPTS"] = "--run-libc-freeres=no " + Inherited("VALGRIND_OPTS");
   return environment;
 }
 

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "stubs/ascend/roles.h"
-#include "stubs/core/apis.h"
 #include "stubs/core/wording.h"
 
 namespace fakenpu::harness {
@@ -23,33 +21,23 @@ std::string KeyOf(const Finding& finding) {
   return key;
 }
 
-// A shell passes on its command's death as a status.
-bool DiedOf(const Outcome& outcome, std::initializer_list<int> signals) {
-  return std::any_of(signals.begin(), signals.end(), [&](int signal) { return outcome.exit == 128 + signal; });
+// A shell passes on its command's death as a status; but so does a program that returns the code that it was given.
+bool DiedOf(const Outcome& outcome, const Fault& fault, std::initializer_list<int> signals) {
+  return std::any_of(signals.begin(), signals.end(), [&](int signal) {
+    return outcome.signal == signal || (outcome.exit == 128 + signal && outcome.exit != (fault.code & 0xff));
+  });
 }
 
 bool Prints(const Finished& run, std::initializer_list<const char*> texts) {
+  const std::string lines = "\n" + run.output;
   return std::any_of(texts.begin(), texts.end(),
-                     [&](const char* text) { return run.output.find(text) != std::string::npos; });
+                     [&](const char* text) { return lines.find(text) != std::string::npos; });
 }
 
-// Whether the program released something after the fault had shown, or went on for so long that we lost sight of it.
-bool CarriedOn(const Journal& journal) {
-  bool seen = false;
-  for (const ThreadSlot& slot : journal.Slots()) {
-    bool failed = false;
-    for (uint64_t number = slot.calls - std::min<uint64_t>(slot.calls, ThreadSlot::kRecentCalls); number < slot.calls;
-         ++number) {
-      const CallRecord& record = slot.recent[number % ThreadSlot::kRecentCalls];
-      const catalog::Function& function = Functions()[record.function];
-      if (failed && Releases(function.name)) return true;
-      failed |= record.finished && (function.convention != nullptr && !function.convention->guessed
-                                        ? IsFailure(function, record.result) && !Polls(function.name)
-                                        : record.injected);
-    }
-    seen |= failed;
-  }
-  return !seen;
+bool CarriedOn(const Ledger& ledger) {
+  const std::vector<Ledger::Entry> entries = ledger.Entries();
+  return std::any_of(entries.begin(), entries.end(),
+                     [](const Ledger::Entry& entry) { return entry.note.kind == NoteKind::kCarriedOn; });
 }
 
 }  // namespace
@@ -60,13 +48,16 @@ PointJudge::PointJudge(const Outcome& clean, bool every_leak) : clean_calls_(cle
 
 Judged PointJudge::Judge(const Fault& fault, const Finished& run) const {
   const Outcome& outcome = run.outcome;
-  const bool leaks_count = every_leak_ || outcome.exit == 0 || CarriedOn(run.journal);
+  const Ledger ledger = run.journal.ledger();
+  const bool sanitizer_leak = Prints(run, {"==ERROR: LeakSanitizer: ", " byte(s) leaked in "});
+  const bool leaks_count = every_leak_ || outcome.exit == 0 || CarriedOn(ledger);
   Verdict news;
   for (const Finding& finding : outcome.verdict.findings) {
     const auto clean = clean_findings_.find(KeyOf(finding));
     const bool is_leak = finding.kind == FindingKind::kLeak;
     const bool is_new = clean == clean_findings_.end() || (is_leak && finding.times > clean->second);
-    if (is_new && (leaks_count || !is_leak)) news.findings.push_back(finding);
+    const bool is_leak_report = sanitizer_leak && finding.kind == FindingKind::kCrash && finding.stack.empty();
+    if (is_new && !is_leak_report && (leaks_count || !is_leak)) news.findings.push_back(finding);
   }
   const auto has = [&](auto holds) { return std::any_of(news.findings.begin(), news.findings.end(), holds); };
   const auto has_kind = [&](FindingKind kind) {
@@ -77,18 +68,18 @@ Judged PointJudge::Judge(const Fault& fault, const Finished& run) const {
            finding.kind != FindingKind::kUnmodelled;
   };
 
-  const Ledger ledger = run.journal.ledger();
   const uint64_t fired = ledger.Total(kFaultRule, Count::kFired);
-  const bool aborted = DiedOf(outcome, {SIGABRT});
-  const bool sanitizer_leak = aborted && Prints(run, {"ERROR: LeakSanitizer", "byte(s) leaked"});
-  // The sanitizers and the C library abort when they find memory damaged.
-  const bool damaged = aborted && !sanitizer_leak &&
-                       Prints(run, {"Sanitizer", "runtime error:", "free(): ", "double free", "corrupted",
-                                    "malloc(): ", "stack smashing"});
+  const bool aborted = DiedOf(outcome, fault, {SIGABRT});
+  // As the sanitizers and the C library put it when they find memory damaged.
+  const bool damaged =
+      Prints(run, {"==ERROR: AddressSanitizer: ", "\nSUMMARY: ThreadSanitizer: ", "\nSUMMARY: MemorySanitizer: "}) ||
+      (aborted && Prints(run, {": runtime error: ", "\nfree(): ", "\nmalloc(): ", "\nmunmap_chunk(): ",
+                               "\ndouble free or corruption", "\ncorrupted size vs. ", "\ncorrupted double-linked ",
+                               "\n*** stack smashing detected"}));
   const bool called_again = fired + ledger.Total(kFaultRule, Count::kPassedOver) > fault.clean_calls ||
                             outcome.calls[fault.function] > clean_calls_[fault.function];
   const auto ending = [&] {
-    if (DiedOf(outcome, {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) || damaged || has_kind(FindingKind::kCrash) ||
+    if (DiedOf(outcome, fault, {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) || damaged || has_kind(FindingKind::kCrash) ||
         has_kind(FindingKind::kHostAccess))
       return Ending::kCrash;
     if (outcome.timed_out || has_kind(FindingKind::kDeadlock)) return Ending::kHang;

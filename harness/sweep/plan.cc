@@ -23,6 +23,7 @@ constexpr size_t kFramesKept = 16;
 struct Site {
   uint32_t function;
   uint64_t id;
+  uint64_t build_id;
   std::vector<SourceLine> lines;
   std::vector<std::string> names;
   uint64_t index = 0;
@@ -51,7 +52,7 @@ std::vector<Site> ReadSites(const Ledger& census) {
     if (added) {
       std::vector<SourceLine> lines = Symbolize(note.stacks[0].stack);
       std::vector<std::string> names = SiteNames(lines);
-      sites.push_back({note.function, id, std::move(lines), std::move(names)});
+      sites.push_back({note.function, id, BuildId(note.stacks[0].stack), std::move(lines), std::move(names)});
     }
     Site& site = sites[place->second];
     const auto subject = static_cast<SiteNote>(note.subject);
@@ -164,26 +165,26 @@ std::vector<Fault> PlanFaults(const Ledger& census, const PlanOptions& options, 
       continue;
     }
     const Point point = PointAt(site, excerpts);
-    const auto add = [&](const char* kind, const std::string& result, const std::string& words) {
+        const bool gives_address =
+        function.result->kind == catalog::Kind::kPointer || function.result->kind == catalog::Kind::kText;
+    const auto add = [&](const char* kind, int64_t code, const std::string& words) {
+      const std::string result = gives_address && code == 0 ? "null" : CodeAsJson(function, code);
       const uint64_t calls = site.most_calls_in_a_process;
       for (const uint64_t nth : CallsToTry(calls, options.every_call)) {
-        Fault& fault = faults.emplace_back(Fault{point, site.function, site.id, site.index, nth, site.calls, result});
+        Fault& fault = faults.emplace_back(
+            Fault{point, site.function, site.id, site.build_id, site.index, nth, site.calls, code, result});
         fault.point.fault = kind;
         fault.point.name =
             fmt::format("{}{} {}", function.name, calls > 1 ? fmt::format(", call {} of {},", nth, calls) : "", words);
       }
     };
-    const bool gives_address =
-        function.result->kind == catalog::Kind::kPointer || function.result->kind == catalog::Kind::kText;
     if (function.errors.size != 0 && !gives_address) {
-      add("return", CodeAsJson(function, function.errors[0]),
-          "returns " + DescribeStatus(function, function.errors[0]));
+      add("return", function.errors[0], "returns " + DescribeStatus(function, function.errors[0]));
     } else if (IsOfPlugin(site.function) ? function.errors.size != 0 : FailsWithNull(function)) {
-      add("return", "null", "returns null");
+      add("return", 0, "returns null");
     }
     if (site.task_failure != 0) {
-      add("task", CodeAsJson(function, site.task_failure),
-          "queues a task that fails with " + DescribeStatus(function, site.task_failure));
+      add("task", site.task_failure, "queues a task that fails with " + DescribeStatus(function, site.task_failure));
     }
   }
   return faults;

@@ -16,9 +16,11 @@ struct Fault {
   Point point;  // As far as it is known before the run.
   uint32_t function;
   uint64_t site_id;
+  uint64_t build_id;
   uint64_t site_index;  // Among the sites that have the same names, by first use.
   uint64_t nth;
   uint64_t clean_calls;  // At the site, in all processes.
+  int64_t code;          // 0 for null.
   std::string result;    // As JSON.
 };
 

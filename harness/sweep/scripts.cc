@@ -7,6 +7,7 @@
 
 #include "harness/launch/files.h"
 #include "scenarios/load.h"
+#include "stubs/core/wording.h"
 
 namespace fakenpu::harness {
 namespace {
@@ -71,7 +72,7 @@ std::unique_ptr<const Script> PointScripts::ScriptFor(const Fault& fault) const 
   return std::make_unique<Script>(scenario::Parse(std::move(sources)));
 }
 
-std::string PointScripts::WriteReplay(const Fault& fault, const Judged& judged, const std::string& folder) const {
+std::string PointScripts::WriteReplay(const Fault& fault, Judged& judged, const std::string& folder) const {
   const Point& point = fault.point;
   MakeFolder(folder + "/scenarios");
   Json json{{"description", fmt::format("At {}, {}. Found by a sweep: {}.", point.Where(), point.name,
@@ -81,18 +82,27 @@ std::string PointScripts::WriteReplay(const Fault& fault, const Judged& judged, 
     ReplaceFile(fmt::format("{}/scenarios/{}", folder, name), source.text);
     json["extends"].push_back("./" + name);
   }
-  const Json rule = RuleFor(fault, {{"stack", point.site}, {"index", fault.site_index}});
-  json["rules"] = Json::array({rule});
+  Json site{{"stack", point.site}, {"index", fault.site_index}};
+  const std::string digest =
+      Digest(RuleFor(fault, site).dump(-1, ' ', false, Json::error_handler_t::replace) + point.Where());
+  site["id"] = fmt::format("{:#x}", fault.site_id);
+  site["build"] = fmt::format("{:#x}", fault.build_id);
+  json["rules"] = Json::array({RuleFor(fault, site)});
   if (judged.ending == Ending::kLeak) json["checks"] = {{"leak", "error"}};
   for (const Finding& finding : clean_findings_) {
     const bool would_fail =
         finding.severity == Severity::kError || (finding.kind == FindingKind::kLeak && judged.ending == Ending::kLeak);
     const std::string function = would_fail ? FunctionOnlyOn(finding, judged.findings) : "";
-    if (!function.empty()) json["suppress"].push_back({{"kind", InfoOf(finding.kind).name}, {"function", function}});
+    if (!function.empty()) {
+      json["suppress"].push_back({{"kind", InfoOf(finding.kind).name}, {"function", function}});
+    } else if (would_fail) {
+      judged.details +=
+          fmt::format("fakenpu: the replay passes only once this, which the clean run has too, is fixed as well: {}",
+                      DescribeFinding(finding));
+    }
   }
   json["expect"] = {{"exit", judged.ending == Ending::kIgnored ? "nonzero" : "any"}};
-  std::string path = fmt::format("scenarios/{}-{}-{}.json", InfoOf(judged.ending).name, point.call,
-                                 Digest(rule.dump(-1, ' ', false, Json::error_handler_t::replace)));
+  std::string path = fmt::format("scenarios/{}-{}-{}.json", InfoOf(judged.ending).name, point.call, digest);
   ReplaceFile(folder + "/" + path, Dump(json));
   return path;
 }

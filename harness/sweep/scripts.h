@@ -19,8 +19,8 @@ class PointScripts {
   std::unique_ptr<const Script> ScriptFor(const Fault& fault) const;
 
   // Writes a scenario, in `folder`/scenarios, under which the program fails now and passes once it is fixed. Returns
-  // its path from `folder`.
-  std::string WriteReplay(const Fault& fault, const Judged& judged, const std::string& folder) const;
+  // its path from `folder`, and adds to the details what else stands in its way.
+  std::string WriteReplay(const Fault& fault, Judged& judged, const std::string& folder) const;
 
  private:
   // The user's scenario without what a fault would upset: its expectations, and the need for its rules to fire.

@@ -7,6 +7,7 @@
 #include "scenarios/text.h"
 #include "stubs/adx/arguments.h"
 #include "stubs/ascend/excuses.h"
+#include "stubs/ascend/roles.h"
 #include "stubs/checks/checks.h"
 #include "stubs/core/call.h"
 #include "stubs/core/describe.h"
@@ -38,6 +39,18 @@ bool IsAlwaysInOrder(std::string_view name) {
                                                    "aclrtGetDevice"};
   return (name.substr(0, 5) != "aclrt" && name.substr(0, 6) != "aclmdl" && name.substr(0, 2) != "rt") ||
          std::find(kNames.begin(), kNames.end(), name) != kNames.end();
+}
+
+// A sweep counts a leak only if the program goes on releasing things once it has seen the fault.
+enum class SiteFault : uint8_t { kNone, kQueued, kShown };
+std::atomic<SiteFault> site_fault{SiteFault::kNone};
+
+void NoteCarryingOn(const Call& call) {
+  if (!Releases(call.function.name)) return;
+  site_fault = SiteFault::kNone;
+  for (const Layer* layer = call.thread.layer.get(); layer != nullptr; layer = layer->below()) {
+    layer->ledger().Add({NoteKind::kCarriedOn, 0, call.id, "", {}});
+  }
 }
 
 Device* DeviceAbout(const Call& call) {
@@ -88,12 +101,19 @@ std::optional<uint32_t> DeviceOf(const Call& call) {
   return device != nullptr ? std::optional(device->physical_id) : std::nullopt;
 }
 
+void OnSiteFault(const Call& call) {
+  site_fault = call.firing.watch->rule->task ? SiteFault::kQueued : SiteFault::kShown;
+}
+
 void OnModelledCall(const Call& call) {
+  if (site_fault.load(std::memory_order_relaxed) == SiteFault::kShown) NoteCarryingOn(call);
   if (ThisThread().machine->calls_are_unusual() && !IsAlwaysInOrder(call.function.name))
     TheMachine().TellOfUnusualCall();
 }
 
 void OnStatus(const Call& call, Word status, const std::string* reason) {
+  // A task's fault shows when a wait returns it.
+  if (reason != nullptr && site_fault == SiteFault::kQueued) site_fault = SiteFault::kShown;
   if (call.firing.watch != nullptr && reason == nullptr) ExcuseScriptedFailure(call, static_cast<int64_t>(status));
   if (!adx::IsAdx(call.function)) model::LeaveError(call.id, static_cast<int64_t>(status), reason);
 }

@@ -1,10 +1,11 @@
 // in-flight: the host writes to a copy's pinned source before it has waited for the copy. Such writes make no call, so
-// the source is hashed when the copy is queued and again when the host learns that it is finished.
+// the source is hashed when the copy is queued and again at each later step: when it runs, before the runtime writes
+// there, and when the host learns that it is finished.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <deque>
+#include <map>
 
 #include "stubs/checks/checks.h"
 
@@ -27,28 +28,62 @@ size_t Hash(const Range& range) {
   return sum;
 }
 
-// The latest writes to an allocation that went through the runtime. The race check judges those.
-struct KnownWrites {
-  std::array<std::pair<uintptr_t, uintptr_t>, 16> latest{};
-  uint64_t count = 0;
+class Guard;
 
-  bool Touch(const Range& range, uint64_t since) const {
-    if (count - since > latest.size()) return true;
-    for (; since < count; ++since) {
-      const auto [begin, end] = latest[since % latest.size()];
-      if (begin < range.address + range.size && range.address < end) return true;
-    }
-    return false;
-  }
+// An allocation's armed guards, by address.
+struct Armed {
+  std::multimap<uintptr_t, Guard*> guards;
+  size_t longest = 0;
 };
 
-struct Guard {
-  Range source;
-  uint64_t task;
-  Origin origin;
-  size_t hash = 0;
-  uint64_t writes_before = 0;
-  uint64_t program_code_before = 0;
+class Guard {
+ public:
+  Guard(Range source, const Task& task)
+      : task(task.point.task), source(std::move(source)), timeline_(*task.point.timeline), origin_(task.origin) {
+    Arm();
+  }
+  Guard(const Guard&) = delete;
+  Guard& operator=(const Guard&) = delete;
+  ~Guard() { Disarm(); }
+
+  // Perhaps by another process.
+  bool Waited() const { return task <= timeline_.observed(); }
+
+  bool armed() const { return armed_ != nullptr; }
+
+  void Arm() {
+    Disarm();
+    auto& shared = source.allocation->parts.Get<std::shared_ptr<Armed>>();
+    if (shared == nullptr) shared = std::make_shared<Armed>();
+    armed_ = shared;
+    armed_->longest = std::max(armed_->longest, source.size);
+    entry_ = armed_->guards.emplace(source.address, this);
+    hash_ = Hash(source);
+  }
+
+  void Disarm() {
+    if (armed()) std::exchange(armed_, nullptr)->guards.erase(entry_);
+  }
+
+  void Verify() {
+    if (!armed() || !source.allocation->live() || Hash(source) == hash_) return;
+    Disarm();
+    Report(FindingKind::kInFlight,
+           fmt::format("the host wrote to the source of {}, {}, before it had waited for the copy", origin_.name(),
+                       source.Describe()),
+           origin_, {"noticed in", Here()}, {"allocated", source.allocation->made});
+  }
+
+  const uint64_t task;
+  const Range source;
+  bool has_run = false;
+
+ private:
+  const Timeline& timeline_;  // Which holds this.
+  Origin origin_;
+  size_t hash_ = 0;
+  std::shared_ptr<Armed> armed_;
+  std::multimap<uintptr_t, Guard*>::iterator entry_;
 };
 
 using Guards = std::deque<Guard>;
@@ -59,54 +94,45 @@ class OverwrittenSourceCheck : public Watcher {
       return;
     auto& guards = task.point.timeline->parts.Get<Guards>();
     if (guards.size() == kMostGuardsOnAStream) guards.pop_front();
-    Arm(guards.emplace_back(Guard{range, task.point.task, task.origin}));
+    guards.emplace_back(range, task);
   }
 
   void OnAccess(const Range& range, bool write, const Task* task) override {
     if (range.location() != Location::kPinned) return;
-    if (write) {
-      auto& writes = range.allocation->parts.Get<KnownWrites>();
-      writes.latest[writes.count++ % writes.latest.size()] = {range.address, range.address + range.size};
-      return;
-    }
+    if (write) return BeforeWrite(range);
     auto* guards = task != nullptr ? task->point.timeline->parts.Find<Guards>() : nullptr;
     if (guards == nullptr) return;
-    // An earlier task may have filled the source. From here on, it must stay as it is.
     auto guard = std::partition_point(guards->begin(), guards->end(),
                                       [&](const Guard& one) { return one.task < task->point.task; });
     for (; guard != guards->end() && guard->task == task->point.task; ++guard) {
-      if (guard->source.address == range.address && IsExcused(*guard)) Arm(*guard);
+      if (guard->source.address != range.address || std::exchange(guard->has_run, true)) continue;
+      // An earlier task may have filled the source; so may a host function, or the host before it let the stream go on.
+      const bool held_for_the_host = task->stream->past.tick > task->queued_at;
+      guard->armed() && !held_for_the_host ? guard->Verify() : guard->Arm();
     }
   }
 
-  void OnProgramCode() override { ++program_code_; }
+  // The race check judges writes that go through the runtime.
+  static void BeforeWrite(const Range& range) {
+    const auto* shared = range.allocation->parts.Find<std::shared_ptr<Armed>>();
+    if (shared == nullptr) return;
+    auto& guards = (*shared)->guards;
+    for (auto entry = guards.upper_bound(range.address - (*shared)->longest);
+         entry != guards.end() && entry->first < range.address + range.size;) {
+      Guard& guard = *entry++->second;
+      if (guard.source.address + guard.source.size <= range.address) continue;
+      if (guard.has_run && !guard.Waited()) guard.Verify();
+      guard.Disarm();
+    }
+  }
 
   void OnObserved(Timeline& timeline, uint64_t before) override {
     auto* guards = timeline.parts.Find<Guards>();
     for (; guards != nullptr && !guards->empty() && guards->front().task <= timeline.observed(); guards->pop_front()) {
-      const Guard& guard = guards->front();
       // Another process may have waited for it, and told this one.
-      if (guard.task <= before || IsExcused(guard) || Hash(guard.source) == guard.hash) continue;
-      Report(FindingKind::kInFlight,
-             fmt::format("the host wrote to the source of {}, {}, before it had waited for the copy",
-                         guard.origin.name(), guard.source.Describe()),
-             guard.origin, {"waited", Here()}, {"allocated", guard.source.allocation->made});
+      if (guards->front().task > before && guards->front().has_run) guards->front().Verify();
     }
   }
-
-  void Arm(Guard& guard) const {
-    guard.hash = Hash(guard.source);
-    guard.writes_before = guard.source.allocation->parts.Get<KnownWrites>().count;
-    guard.program_code_before = program_code_;
-  }
-
-  bool IsExcused(const Guard& guard) const {
-    const auto* writes = guard.source.allocation->parts.Find<KnownWrites>();
-    return !guard.source.allocation->live() || guard.program_code_before != program_code_ || writes == nullptr ||
-           writes->Touch(guard.source, guard.writes_before);
-  }
-
-  uint64_t program_code_ = 0;
 };
 
 }  // namespace

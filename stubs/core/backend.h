@@ -52,6 +52,9 @@ std::vector<Member> MembersOf(const catalog::Function& function, const Word* arg
 // The physical id of the device that a call is about.
 std::optional<uint32_t> DeviceOf(const Call& call);
 
+// A rule with a site, as a sweep makes them, has fired for the first time.
+void OnSiteFault(const Call& call);
+
 // Before a call's model runs.
 void OnModelledCall(const Call& call);
 

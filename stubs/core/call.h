@@ -9,6 +9,7 @@
 #include "stubs/catalog/api.h"
 #include "stubs/catalog/word.h"
 #include "stubs/core/backend.h"
+#include "stubs/core/mapping.h"
 #include "stubs/core/stack.h"
 
 namespace fakenpu {
@@ -30,6 +31,7 @@ struct Thread {
   bool holds_model = false;
   std::unique_ptr<backend::State> backend;
   StackCache stacks;
+  Mapping signal_stack;
 };
 
 // The rule that decides a call.

@@ -9,16 +9,22 @@
 #include "stubs/core/plugin.h"
 #include "stubs/core/process.h"
 
+// Present only in a sanitized program.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __sanitizer_set_death_callback(void (*callback)());
+extern "C" [[gnu::weak, gnu::visibility("default")]] int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
+
 namespace fakenpu {
 namespace {
 
 // Some runtimes take faults as a matter of course; they must not fill the ledger.
 constexpr int kMostFaultsNoted = 32;
 constexpr unsigned kSecondsToReport = 20;
+constexpr size_t kSignalStackSize = 512 << 10;
 
 struct sigaction earlier_segv;
 struct sigaction earlier_bus;
 std::atomic<int> faults{0};
+thread_local bool in_earlier_handler = false;
 std::atomic<std::atomic<uint64_t>*> last_crash{nullptr};
 
 void NoteFault(int number, const siginfo_t& info) {
@@ -45,6 +51,26 @@ void NoteFault(int number, const siginfo_t& info) {
   busy.clear();
 }
 
+// Otherwise a shell or a parent would turn a sanitizer's report into a clean failure.
+void OnSanitizerDeath() {
+  if (in_earlier_handler) return;  // The fault has been noted.
+  TopLayerUnlocked()->ledger().Add({NoteKind::kFinding,
+                                    static_cast<uint32_t>(FindingKind::kCrash),
+                                    kNoFunction,
+                                    "a sanitizer ended the process; see its report",
+                                    {}});
+}
+
+// A thread that overflows its stack has none left for the handler.
+void GiveSignalStack(Thread& thread) {
+  stack_t stack{};
+  if (thread.signal_stack.data() != nullptr || sigaltstack(nullptr, &stack) != 0 || stack.ss_flags != SS_DISABLE)
+    return;
+  thread.signal_stack = Mapping(kSignalStackSize, MAP_PRIVATE);
+  stack = {thread.signal_stack.data(), 0, kSignalStackSize};
+  sigaltstack(&stack, nullptr);
+}
+
 void OnFault(int number, siginfo_t* info, void* context) {
   const struct sigaction& earlier = number == SIGSEGV ? earlier_segv : earlier_bus;
   const bool handled = earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN;
@@ -60,11 +86,13 @@ void OnFault(int number, siginfo_t* info, void* context) {
     return;
   }
   if ((earlier.sa_flags & SA_RESETHAND) != 0) signal(number, SIG_DFL);
+  in_earlier_handler = !sent;
   if ((earlier.sa_flags & SA_SIGINFO) != 0) {
     earlier.sa_sigaction(number, info, context);
   } else {
     earlier.sa_handler(number);
   }
+  in_earlier_handler = false;
 }
 
 }  // namespace
@@ -73,10 +101,22 @@ void WithdrawCrash() {
   if (std::atomic<uint64_t>* times = last_crash.exchange(nullptr)) *times = 0;
 }
 
+void DropSignalStack(Thread& thread) {
+  stack_t stack{};
+  if (sigaltstack(nullptr, &stack) != 0 || stack.ss_sp == nullptr || stack.ss_sp != thread.signal_stack.data()) return;
+  stack.ss_flags = SS_DISABLE;
+  sigaltstack(&stack, nullptr);
+}
+
 void WatchForCrashes() {
   static std::atomic<bool> watching{false};
-  if (watching || !(IsChecked(FindingKind::kCrash) || IsChecked(FindingKind::kHostAccess)) || watching.exchange(true))
-    return;
+  if (!IsChecked(FindingKind::kCrash) && !IsChecked(FindingKind::kHostAccess)) return;
+  // The sanitizers bring their own.
+  if (__sanitizer_set_death_callback == nullptr) GiveSignalStack(CurrentThread());
+  if (watching.exchange(true)) return;
+  // There is room for one callback, and a fuzzer needs it.
+  if (__sanitizer_set_death_callback != nullptr && LLVMFuzzerTestOneInput == nullptr)
+    __sanitizer_set_death_callback(OnSanitizerDeath);
   ProgramPath();  // Its first use is not safe in a handler.
   struct sigaction action {};
   action.sa_sigaction = OnFault;

@@ -3,6 +3,11 @@
 
 namespace fakenpu {
 
+struct Thread;
+
+// For a thread that ends.
+void DropSignalStack(Thread& thread);
+
 // The process has lived on, so the program's own handler dealt with the last fault.
 void WithdrawCrash();
 

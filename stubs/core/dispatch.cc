@@ -109,7 +109,7 @@ Word ScriptedResult(Call& call) {
   if (call.effect_pending) {
     ++layer.ledger().Counter(watch.tally, Count::kWithoutEffect);
     call.firing = {};
-  } else if (!counted && !(rule.task && rule.task->signal != 0)) {  // TakeTaskFault counts that.
+  } else if (!counted && !rule.task) {  // TakeTaskFault counts that.
     layer.CountFiring(call, result);
   }
   return result;

@@ -157,6 +157,7 @@ void Layer::CountFatalFiring(Call& call) {
 void Layer::NoteFiring(Call& call, const Word* result) {
   const uint32_t tally = call.firing.watch->tally;
   if (ledger_.Counter(tally, Count::kNoted)++ >= kNotedFirings) return;
+  if (call.firing.watch->selector->site) backend::OnSiteFault(call);
   ledger_.Add({NoteKind::kFiring, tally, call.id, DescribeCall(call, result), {{{"", call.stack()}}}});
 }
 

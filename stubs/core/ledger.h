@@ -17,11 +17,12 @@ namespace fakenpu {
 enum class Count : uint8_t { kFired, kPassedOver, kWithoutEffect, kNoted };
 
 enum class NoteKind : uint8_t {
-  kFinding,  // The subject is a FindingKind.
-  kFiring,   // The subject is a rule; the text is the call.
-  kSample,   // One of the first calls of a function that rules watch.
-  kSite,     // For a census: a call's stack. The subject is a SiteNote.
-  kFailure,  // Something that fails the run and is no finding.
+  kFinding,    // The subject is a FindingKind.
+  kFiring,     // The subject is a rule; the text is the call.
+  kSample,     // One of the first calls of a function that rules watch.
+  kSite,       // For a census: a call's stack. The subject is a SiteNote.
+  kCarriedOn,  // The program has released something since the fault of a rule with a site showed.
+  kFailure,    // Something that fails the run and is no finding.
 };
 
 // What a census counts at a site.

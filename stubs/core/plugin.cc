@@ -88,8 +88,8 @@ std::optional<TaskFault> TakeTaskFault() {
   Call& call = *CurrentThread().call;
   call.effect_pending = false;
   const scenario::TaskFault& task = *watch->rule->task;
-  // The task may run, and end the process, before the call returns.
-  if (task.signal != 0 && !watch->rule->delay && watch->rule->signal == 0) call.firing.layer->CountFatalFiring(call);
+  // The call may never return, if the task hangs or ends the process.
+  if (!watch->rule->delay && watch->rule->signal == 0) call.firing.layer->CountFatalFiring(call);
   return TaskFault{watch->task_code, task.hang, task.delay.value_or(scenario::Duration{}), task.signal,
                    watch->rule->sticky};
 }

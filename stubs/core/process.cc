@@ -24,6 +24,8 @@
 namespace fakenpu {
 namespace {
 
+constexpr const char* kFirstProcessVariable = "FAKENPU_FIRST_PROCESS";
+
 // Never destroyed: calls may come from any static destructor.
 struct Process {
   std::unique_ptr<Journal> journal;
@@ -59,6 +61,7 @@ void EndThread(void* data) {
   thread->backend.reset();
   thread->layer.reset();
   UnlockModel(*thread);
+  DropSignalStack(*thread);
   this_thread = nullptr;
   delete thread;
 }
@@ -288,8 +291,12 @@ void EndRun() {
 
 void OnLoad() {
   pthread_atfork(BeforeFork, AfterFork, AfterForkInChild);
-  // So that a bad scenario stops the program before it starts, and one that is never reached is still judged.
-  if (Variable(kScenarioVariable) != nullptr) Joined();
+  // So that a bad scenario stops the program before it starts, and one that is never reached is still judged. But a
+  // preload also gets into every helper that the program starts, and those are judged only if they call us.
+  if (Variable(kScenarioVariable) == nullptr) return;
+  const std::string pid = std::to_string(getpid());
+  if (Variable("LD_PRELOAD") != nullptr) setenv(kFirstProcessVariable, pid.c_str(), 0);
+  if (const char* first = Variable(kFirstProcessVariable); first == nullptr || first == pid) Joined();
 }
 
 void OnExit(int status) {

@@ -53,6 +53,7 @@ Script::Script(scenario::Scenario scenario, Census census) : scenario_(std::move
   backend::CheckMachine(scenario_);
   functions_of_.resize(tallies());
   only_succeeds_.resize(scenario_.rules.size(), true);
+  firings_needed_.resize(scenario_.rules.size(), 1);
   for (const scenario::Rule& rule : scenario_.rules) {
     const scenario::Cadence& cadence = rule.cadence;
     Watch watch;
@@ -98,6 +99,9 @@ void Script::AddSelector(const Watch& model) {
       const bool can_fail = convention != nullptr || Functions()[id].result->kind != catalog::Kind::kVoid;
       const bool succeeds = !can_fail || (convention != nullptr && watch.results == std::vector<Word>{success});
       if (!succeeds) only_succeeds_[watch.tally] = false;
+      const auto failure = std::find_if(watch.results.begin(), watch.results.end(),
+                                        [&](Word result) { return IsFailure(Functions()[id], result); });
+      if (failure != watch.results.end()) firings_needed_[watch.tally] = failure - watch.results.begin() + 1;
     }
     Add(id, std::move(watch), place);
     functions.push_back(id);

@@ -63,6 +63,9 @@ class Script {
   // The functions that a rule or an expected call is about.
   const std::vector<uint32_t>& FunctionsOf(uint32_t tally) const { return functions_of_[tally]; }
 
+  // How often a rule must fire to deliver its first failure; 1 unless it is a sequence.
+  uint64_t FiringsNeeded(uint32_t rule) const { return firings_needed_[rule]; }
+
   // Whether a rule does no more than return success.
   bool OnlySucceeds(uint32_t rule) const { return only_succeeds_[rule]; }
 
@@ -78,6 +81,7 @@ class Script {
   std::vector<uint32_t> watched_;  // The function of each watch.
   std::vector<std::vector<uint32_t>> functions_of_;
   std::vector<bool> only_succeeds_;
+  std::vector<uint64_t> firings_needed_;
   std::unordered_map<uint32_t, Route> routes_;
   std::vector<const Route*> route_of_;
 };

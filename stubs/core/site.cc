@@ -1,6 +1,10 @@
 #include "stubs/core/site.h"
 
+#include <fmt/core.h>
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <set>
 
 namespace fakenpu {
 namespace {
@@ -18,6 +22,18 @@ uint64_t SiteId(const Stack& stack) {
   std::string text;
   for (const Frame& frame : stack) text.append(BaseName(frame.module)).append("+").append(std::to_string(frame.offset));
   return std::hash<std::string>()(text);
+}
+
+uint64_t BuildId(const Stack& stack) {
+  std::set<std::string> files;
+  for (const Frame& frame : stack) {
+    struct stat file {};
+    if (stat(frame.module, &file) == 0)
+      files.insert(fmt::format("{} {} {}", file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec));
+  }
+  uint64_t id = 0;
+  for (const std::string& file : files) id += std::hash<std::string>()(file);
+  return id;
 }
 
 std::vector<std::string> SiteNames(const std::vector<SourceLine>& lines) {
@@ -41,7 +57,7 @@ bool SameSiteNames(const std::vector<std::string>& first, const std::vector<std:
 bool SiteMatcher::Matches(const scenario::Site& site, const Stack& stack) {
   const auto [answer, added] = answers_.try_emplace({&site, &stack});
   if (!added) return answer->second;
-  if (site.id) return answer->second = SiteId(stack) == site.id;
+  if (site.id && (!site.build || site.build == BuildId(stack))) return answer->second = SiteId(stack) == site.id;
   std::vector<std::string> names = SiteNames(Symbolize(stack));
   names.resize(std::min(names.size(), site.stack.size()));
   return answer->second = SameSiteNames(names, site.stack) && ++namesakes_[&site] == site.index;

@@ -14,6 +14,9 @@ namespace fakenpu {
 // The same wherever the program's files are loaded or installed.
 uint64_t SiteId(const Stack& stack);
 
+// Changes when one of the files on the stack is built again.
+uint64_t BuildId(const Stack& stack);
+
 // Innermost first, without the standard library's and those that have no name.
 std::vector<std::string> SiteNames(const std::vector<SourceLine>& lines);
 

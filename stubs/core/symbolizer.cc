@@ -124,16 +124,26 @@ std::string SourceLine::Where() const {
 std::string PlainName(std::string name) {
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   for (size_t at = 0; (at = name.find(kAnonymous)) != std::string::npos;) name.erase(at, kAnonymous.size());
-  // A lambda or a local class goes by its own function alone, as debug information names it.
-  if (name.find("::operator()") != std::string::npos || name.rfind("operator()", 0) == 0) return "operator()";
+  constexpr std::string_view kCall = "operator()";
   std::string plain;
   int depth = 0;
-  for (const char letter : name) {
-    if (depth == 0 && (letter == '(' || letter == '.')) break;
-    if (letter == '<' || letter == '[') ++depth;
-    if (depth == 0) plain += letter;
-    if (depth > 0 && (letter == '>' || letter == ']')) --depth;
+  for (size_t at = 0; at < name.size(); ++at) {
+    if (depth == 0 && name.compare(at, kCall.size(), kCall) == 0) {
+      plain += kCall;
+      at += kCall.size() - 1;
+    } else if (std::strchr("(<[", name[at]) != nullptr) {
+      ++depth;
+    } else if (depth > 0) {
+      depth -= std::strchr(")>]", name[at]) != nullptr ? 1 : 0;
+    } else if (name[at] == '.') {
+      break;  // What the optimizer adds to a clone.
+    } else {
+      plain += name[at];
+    }
   }
+  constexpr std::string_view kConst = " const";
+  for (size_t at = 0; (at = plain.find(kConst)) != std::string::npos;) plain.erase(at, kConst.size());
+  plain.resize(plain.find_last_not_of(" &") + 1);
   return plain.substr(plain.rfind(' ') + 1);
 }
 

@@ -105,13 +105,17 @@ class Judgement {
       if (rule.optional || (rule.from_returns && script_.OnlySucceeds(index))) continue;
       const uint64_t without_effect = ledger_.Total(index, Count::kWithoutEffect);
       const uint64_t passed_over = ledger_.Total(index, Count::kPassedOver);
-      if (ledger_.Total(index, Count::kFired) != 0) continue;
-      if (rule.cadence.probability && passed_over != 0 && without_effect == 0) continue;
+      const uint64_t fired = ledger_.Total(index, Count::kFired);
+      if (fired >= script_.FiringsNeeded(index)) continue;
+      if (rule.cadence.probability && passed_over + fired != 0 && without_effect == 0) continue;
       if (++idle > kMostExplained) continue;
-      std::string text = fmt::format("{}: {} never fired, so this run did not test it\n  wanted  {}{}\n  saw     {}",
-                                     rule.place.file, rule.place.path, DescribeSelector(rule.selector),
-                                     DescribeCadence(rule.cadence), Sightings(index, passed_over + without_effect));
-      if (without_effect != 0) {
+      std::string text =
+          fmt::format("{}: {} never fired, so this run did not test it\n  wanted  {}{}\n  saw     {}", rule.place.file,
+                      rule.place.path, DescribeSelector(rule.selector), DescribeCadence(rule.cadence),
+                      Sightings(index, passed_over + without_effect + fired));
+      if (fired != 0) {
+        text += fmt::format("\n  but     its first failure is result {} of the sequence", script_.FiringsNeeded(index));
+      } else if (without_effect != 0) {
         text += rule.task      ? "\n  but     the call queued no task"
                 : rule.corrupt ? "\n  but     the call delivered no data at that offset"
                                : "\n  but     the call failed, so nothing was set";

@@ -60,7 +60,13 @@ bool Context::IsStopped() const { return failure_ != Status::kOk || device.broke
 
 void Context::RequireNotStopped() const {
   device.RequireWorking();
-  Require(failure_ == Status::kOk, "a task has failed, and the context is in stop-on-failure mode", failure_);
+  if (failure_ == Status::kOk) return;
+  CountWorkAsOver();
+  Refuse(failure_, "a task has failed, and the context is in stop-on-failure mode");
+}
+
+void Context::CountWorkAsOver() const {
+  for (const auto& [id, stream] : streams) device.machine.scheduler.Observe(stream->End(), {});
 }
 
 void Context::NoteFailure(Status status) {
@@ -109,7 +115,9 @@ void Device::Break(Status status, scenario::Cure cure) {
 }
 
 void Device::RequireWorking() const {
-  if (breakage_) Refuse(breakage_->status, fmt::format("device {} is broken", user_id));
+  if (!breakage_) return;
+  for (const auto& context : contexts) static_cast<const Context&>(*context).CountWorkAsOver();
+  Refuse(breakage_->status, fmt::format("device {} is broken", user_id));
 }
 
 void Device::CloseIfUnused() {

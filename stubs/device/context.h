@@ -28,6 +28,9 @@ class Context : public Resource {
   bool IsStopped() const;
   void RequireNotStopped() const;
   void NoteFailure(Status status);
+
+  // The program is being told that nothing more will run, which is as good as a wait.
+  void CountWorkAsOver() const;
   void ForgetFailure() { failure_ = Status::kOk; }
 
   // The last task of each stream that can be waited for.

@@ -9,6 +9,7 @@ namespace fakenpu::device {
 namespace {
 
 constexpr size_t kDevicePage = 4096;
+constexpr std::chrono::milliseconds kWaitForEarlierWork{100};
 
 // An allocation's names, which go when it is freed.
 struct Names {
@@ -45,7 +46,16 @@ std::string ExportMemory(Device& device, const void* pointer, size_t size, bool 
   const bool on_device = LocationOf(pointer) == Location::kDevice;
   Require(on_device && reinterpret_cast<uintptr_t>(pointer) % kDevicePage == 0,
           "only device memory from the start of a page can be exported", Status::kDriver);
-  const Range range = Resolve(machine, pointer, size, false);
+  // On hardware, work that was queued earlier has long run when another process gets to look. And the bytes must not
+  // be moved from under a kernel or a copy.
+  std::vector<Point> ends;
+  for (const Stream* stream : machine.Streams()) ends.push_back(stream->End());
+  machine.scheduler.Reach(ends, Clock::now() + kWaitForEarlierWork);
+  Range range = Resolve(machine, pointer, size, false);
+  while (range.storage->unlocked_copies != 0) {
+    machine.scheduler.Await([] { return false; }, Clock::now() + std::chrono::milliseconds(1), "");
+    range = Resolve(machine, pointer, size, false);
+  }
   Allocation& allocation = *range.allocation;
   if (allocation.kind() == ResourceKind::kDeviceMemory) range.storage->Share(machine.commons());
   const std::optional<Allocation::SharedBytes> shared = allocation.SharedAt(range.offset());
@@ -57,9 +67,6 @@ std::string ExportMemory(Device& device, const void* pointer, size_t size, bool 
   std::string name = named->name();
   allocation.parts.Get<Names>().exports[name] = std::move(named);
   machine.parts.Get<Directory>().exported[name] = range.allocation;
-  // On hardware, work that was queued earlier has long run when another process gets to look.
-  for (const Stream* stream : machine.Streams()) machine.scheduler.Hurry(stream->End());
-  machine.scheduler.RunDue();
   return name;
 }
 

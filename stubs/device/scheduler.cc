@@ -53,6 +53,7 @@ void Scheduler::Announce() {
 void Scheduler::Hurry(const Point& point) {
   if (point.done()) return;
   Stream& stream = *point.timeline->stream;
+  hurried_ |= point.task > stream.due;
   stream.due = std::max(stream.due, point.task);
   if (!std::exchange(stream.listed_as_due, true)) due_.push_back(stream.Shared<Stream>());
 }
@@ -166,7 +167,7 @@ void Scheduler::StepAtRandom() {
 
 void Scheduler::RunDue() {
   for (bool progressed = true; progressed;) {
-    progressed = some_wait_for_any_task_ = false;
+    progressed = some_wait_for_any_task_ = hurried_ = false;
     // By index, since other threads may change the list whenever a task lets go of the lock.
     for (size_t index = 0; index < due_.size(); ++index) progressed |= Advance(*std::shared_ptr<Stream>(due_[index]));
     const auto finished = [](const std::shared_ptr<Stream>& stream) {
@@ -176,8 +177,9 @@ void Scheduler::RunDue() {
     due_.erase(std::remove_if(due_.begin(), due_.end(), finished), due_.end());
     if (!progressed && some_wait_for_any_task_) progressed = StepAnyStream();
     if (due_.empty()) break;
+    progressed |= hurried_;
   }
-  CallFailureCallbacks();
+  if (!untold_.empty()) KeepWatch();
 }
 
 void Scheduler::CallFailureCallbacks() {
@@ -199,10 +201,11 @@ void Scheduler::CallFailureCallbacks() {
 
 bool Scheduler::Reach(const std::vector<Point>& points, Deadline deadline) {
   if (machine_.config.schedule == scenario::Schedule::kRandom) StepAtRandom();
+  hurried_ = false;
   for (const Point& point : points) Hurry(point);
-  grace_ = kLongestGrace;
+  if (hurried_) grace_ = kLongestGrace;
   const auto reached = [&] {
-    return (telling_ == 0 || in_failure_callback) &&
+    return ((telling_ == 0 && untold_.empty()) || in_failure_callback) &&
            std::all_of(points.begin(), points.end(), std::mem_fn(&Point::done));
   };
   return Await(reached, deadline, "", false, points);
@@ -239,7 +242,7 @@ bool Scheduler::DependsOnOthers() const {
 }
 
 void Scheduler::KeepWatch() {
-  if (watching_ || busy_.empty() || stopped_) return;
+  if (watching_ || (busy_.empty() && untold_.empty()) || stopped_) return;
   watching_ = true;
   StartOwnThread([machine = machine_.shared_from_this()] { machine->scheduler.RunOverdueWork(); });
 }
@@ -254,11 +257,12 @@ void Scheduler::RunOverdueWork() {
       Bell& bell = waiters_.empty() && DependsOnOthers() ? machine_.bell() : watch_bell_;
       const uint32_t rings = bell.rings();
       if (!due_.empty()) RunDue();
+      CallFailureCallbacks();
       const Clock::time_point wake =
           due_.empty() || !waiters_.empty() ? overdue : std::min(overdue, Clock::now() + kPollOfBlockedWork);
       bell.Await(rings, wake);
     }
-    if (busy_.empty() && grace_ == kLongestGrace) break;
+    if (busy_.empty() && untold_.empty() && grace_ == kLongestGrace) break;
     bool neglected = false;
     for (const auto& [tick, stream] : busy_) {
       if (tick > queued_before) break;

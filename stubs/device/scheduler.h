@@ -77,7 +77,8 @@ class Scheduler {
   // Nothing runs from now on.
   void Stop();
 
-  // Each is told of every task that fails, with the model unlocked, before a wait for that task returns.
+  // Each is told of every task that fails, with the model unlocked, before a wait for that task returns; never from
+  // inside a launch, where the program may hold a lock that its callback takes.
   std::map<std::string, std::function<void(const TaskFailure&)>> failure_callbacks;
 
  private:
@@ -114,6 +115,7 @@ class Scheduler {
   int telling_ = 0;
   int stepping_ = 0;
   bool some_wait_for_any_task_ = false;
+  bool hurried_ = false;  // Something has become due since RunDue last looked.
   bool watching_ = false;
   bool stopped_ = false;
   scenario::Duration grace_;

@@ -39,6 +39,9 @@ class Storage {
   const std::shared_ptr<Segment>& segment() const { return segment_; }
   size_t segment_offset() const { return segment_offset_; }
 
+  // Copies that are under way with the model unlocked.
+  int unlocked_copies = 0;
+
   // The bytes in a row, valid for as long as the storage is.
   char* Bytes(size_t offset, size_t size);
 

@@ -41,6 +41,11 @@ class Timeline {
   uint64_t ObservedAt(Tick tick) const;
   uint64_t observed() const { return ObservedAt(UINT64_MAX); }
 
+  // Whether the next observation makes it forget what had been observed at that tick.
+  bool SoonForgets(Tick tick) const {
+    return own_.count == own_.latest.size() && tick < own_.latest[own_.count / 2 - 1].tick;
+  }
+
   // Returns the last task that had been observed before.
   uint64_t Observe(uint64_t task, Tick tick);
 

@@ -192,9 +192,14 @@ void MoveBytes(const Range& to, const Range& from) {
           from.storage != nullptr ? from.storage->Bytes(from.offset() + done, run.size) : from.Bytes() + done;
       char* target =
           to.storage != nullptr ? to.storage->BytesToOverwrite(to.offset() + done, run.size) : to.Bytes() + done;
-      std::optional<Unlocked> unlocked;
-      if (run.size > kLongestLockedCopy) unlocked.emplace();
-      std::memmove(target, source, run.size);
+      const bool is_long = run.size > kLongestLockedCopy;
+      if (is_long && to.storage != nullptr) ++to.storage->unlocked_copies;
+      {
+        std::optional<Unlocked> unlocked;
+        if (is_long) unlocked.emplace();
+        std::memmove(target, source, run.size);
+      }
+      if (is_long && to.storage != nullptr) --to.storage->unlocked_copies;
     }
     done += run.size;
   }

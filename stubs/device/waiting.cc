@@ -40,6 +40,7 @@ bool Scheduler::Await(const std::function<bool()>& ready, Deadline deadline, con
 bool Scheduler::Await(const std::function<bool()>& ready, Deadline deadline, const char* waits_for, bool from_outside,
                       const std::vector<Point>& points) {
   RunDue();
+  CallFailureCallbacks();
   if (ready()) return true;
   if (const Task* own = RunningTask(); own != nullptr && !deadline) {
     const auto follows = [&](const Point& point) {
@@ -56,7 +57,9 @@ bool Scheduler::Await(const std::function<bool()>& ready, Deadline deadline, con
     Bell& bell = machine_.bell();
     const uint32_t rings = bell.rings();
     RunDue();
+    CallFailureCallbacks();
     if (ready()) return true;
+    if (hurried_) continue;
     const Clock::time_point now = Clock::now();
     if (deadline && now >= *deadline) return false;
     if (now >= next_proof) {
@@ -117,6 +120,7 @@ bool Scheduler::Poll(const Point& point, uint64_t& polled) {
   // What the last poll asked about is run now, even if the program has queued more since.
   Hurry({point.timeline, std::min(point.task, std::exchange(polled, point.task))});
   RunDue();
+  CallFailureCallbacks();
   return point.done();
 }
 
@@ -128,6 +132,13 @@ void Scheduler::Observe(const Point& point, const Past& past) {
     if (before < one.task) machine_.Tell(&Watcher::OnObserved, *one.timeline, before);
   };
   observe(point);
+  // Whether a task races depends on what had been observed when it was queued, so it must run before that is forgotten.
+  if (point.timeline != nullptr && point.timeline->SoonForgets(OldestQueued())) {
+    for (const auto& [queued_at, stream] : busy_) {
+      if (!point.timeline->SoonForgets(queued_at)) break;
+      Hurry(stream->End());
+    }
+  }
   std::for_each(past.points.begin(), past.points.end(), observe);
 }
 

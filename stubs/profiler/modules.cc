@@ -68,7 +68,7 @@ int32_t MsprofReportAdditionalInfo(uint32_t /*nonPersistantFlag*/, void* data, u
 }
 
 uint64_t MsprofGetHashId(const char* hashInfo, size_t length) {
-  if (hashInfo == nullptr || length == 0) return UINT64_MAX;
+  if (hashInfo == nullptr || length == 0 || length > INT32_MAX) return UINT64_MAX;
   const std::string_view text(hashInfo, length);
   return TheMachine().parts.Get<Texts>().try_emplace(std::hash<std::string_view>()(text), text).first->first;
 }

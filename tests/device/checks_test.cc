@@ -2,6 +2,8 @@
 #include <sys/wait.h>
 
 #include <atomic>
+#include <climits>
+#include <mutex>
 #include <thread>
 #include <utility>
 
@@ -22,6 +24,11 @@ struct Mistake {
 void Order(const Bench& bench, aclrtStream first, aclrtStream then) {
   OK(aclrtRecordEvent(bench.event, first));
   OK(aclrtStreamWaitEvent(then, bench.event));
+}
+
+int Descend(int depth) {
+  volatile char frame[1024] = {};
+  return depth == 0 ? 0 : Descend(depth - 1) + frame[0];
 }
 
 void FreeDevice(Bench& bench) { OK(aclrtFree(std::exchange(bench.device, nullptr))); }
@@ -137,6 +144,36 @@ const Mistake kMistakes[] = {
        bench.Upload(bench.stream);
        if (fixed) OK(aclrtSynchronizeStream(bench.stream));
        bench.host[kSize - 1] = 9;
+     }},
+    {"SourceOverwrittenInARoundTripBesideAHostFunction", "in-flight",
+     [](bool fixed) {
+       const Bench bench;
+       bench.Upload(bench.stream);
+       OK(aclrtLaunchHostFunc(
+           bench.other, [](void*) {}, nullptr));
+       OK(aclrtSynchronizeStream(fixed ? bench.stream : bench.other));
+       bench.host[0] = 9;
+       bench.Download(bench.stream);
+     }},
+    {"RaceWithManyWaitsInBetween", "race",
+     [](bool fixed) {
+       const Bench bench;
+       bench.Download(bench.stream);
+       if (fixed) Order(bench, bench.stream, bench.other);
+       bench.Fill(3, bench.other);
+       for (int round = 0; round < 100; ++round) {
+         OK(aclrtRecordEvent(bench.event, bench.other));
+         OK(aclrtSynchronizeStream(bench.other));
+       }
+     }},
+    {"ChildOverflowsItsStack", "crash",
+     [](bool fixed) {
+       if (fork() == 0) {
+         const Bench bench;
+         Descend(fixed ? 10 : INT_MAX);
+         return;
+       }
+       EXPECT_GT(wait(nullptr), 0);
      }},
     {"DeviceSourceOverwritten", "in-flight",
      [](bool fixed) {
@@ -350,6 +387,64 @@ TEST(NoFalseAlarm, WhenANotifyIsUsedRoundAfterRound) {
                                }),
                     {}));
 }
+
+TEST(NoFalseAlarm, WhenTheHostFillsASourceBeforeItLetsTheStreamGoOn) {
+  EXPECT_TRUE(Finds(RunProgram("",
+                               [] {
+                                 const Bench bench;
+                                 aclrtNotify gate = NewNotify();
+                                 OK(aclrtWaitAndResetNotify(gate, bench.stream, 0));
+                                 bench.Upload(bench.stream);
+                                 bench.host[0] = 7;
+                                 OK(aclrtRecordNotify(gate, bench.other));
+                                 OK(aclrtSynchronizeDevice());
+                                 EXPECT_EQ(ByteAt(bench.device), 7);
+                                 OK(aclrtDestroyNotify(gate));
+                               }),
+                    {}));
+}
+
+class AfterAFault : public testing::TestWithParam<std::string> {};
+
+TEST_P(AfterAFault, CleaningUpABrokenDeviceIsNoMistake) {
+  const char* rule = R"("rules": [{"call": "aclrtMemsetAsync", "task": 507015, "sticky": "reset"}])";
+  EXPECT_TRUE(Finds(RunProgram(OnSchedule(GetParam(), rule),
+                               [] {
+                                 OK(aclrtSetDevice(0));
+                                 aclrtStream first = NewStream();
+                                 aclrtStream second = NewStream();
+                                 uint8_t* host = Pinned(1);
+                                 OK(aclrtMemcpyAsync(OnDevice(0), kSize, host, kSize, kUp, second));
+                                 OK(aclrtMemsetAsync(OnDevice(0), kSize, 0, kSize, first));
+                                 for (aclrtStream stream : {first, second})
+                                   EXPECT_EQ(aclrtSynchronizeStream(stream), 507015);
+                                 OK(aclrtFreeHost(host));
+                                 OK(aclrtResetDevice(0));
+                               }),
+                    {}));
+}
+
+TEST_P(AfterAFault, TheCallbackDoesNotRunInsideTheLaunch) {
+  EXPECT_TRUE(Finds(RunProgram(OnSchedule(GetParam(), R"("rules": [{"call": "aclrtMemsetAsync", "task": 507015}])"),
+                               [] {
+                                 static std::mutex mutex;
+                                 static int told = 0;
+                                 const Bench bench;
+                                 OK(aclrtSetExceptionInfoCallback([](aclrtExceptionInfo*) {
+                                   const std::lock_guard lock(mutex);
+                                   ++told;
+                                 }));
+                                 {
+                                   const std::lock_guard lock(mutex);
+                                   bench.Fill(3, bench.stream);
+                                 }
+                                 EXPECT_EQ(aclrtSynchronizeStream(bench.stream), 507015);
+                                 EXPECT_EQ(told, 1);
+                               }),
+                    {}));
+}
+
+INSTANTIATE_TEST_SUITE_P(, AfterAFault, testing::Values("late", "eager", "random"));
 
 void LeakThreeAtOneSite() {
   const Bench bench;

@@ -179,7 +179,8 @@ static void BeyondTheAddressSpace(void) {
 }
 
 int main(int argc, char** argv) {
-#define CASE(name) if (argc > 1 && strcmp(argv[1], #name) == 0 && (name(), 1)) puts("done")
+#define CASE(name) \
+  if (argc > 1 && strcmp(argv[1], #name) == 0 && (name(), 1)) puts("done")
   CASE(Work);
   CASE(ForkAmongThreads);
   CASE(ManyThreadsAndProcesses);

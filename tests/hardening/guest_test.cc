@@ -43,6 +43,11 @@ INSTANTIATE_TEST_SUITE_P(, Host,
                                          "OwnFaultHandler", "LeavesErrnoAndSignalsAlone"),
                          [](const auto& info) { return info.param; });
 
+TEST(Sequence, ThatEndsBeforeItsFailureFailsTheRun) {
+  EXPECT_TRUE(Exits(RunUnder(R"({"rules": [{"call": "aclrtMalloc", "sequence": [0, 0, 207001]}]})", {Guest(), "Work"}),
+                    123, "result 3 of the sequence"));
+}
+
 class PlainToolkit : public testing::Test {
  protected:
   void SetUp() override {
@@ -68,6 +73,24 @@ TEST_F(PlainToolkit, IsCleanUnderValgrind) {
   EXPECT_TRUE(Exits(RunUnder(kStrict, {"valgrind", "-q", "--error-exitcode=9", "--leak-check=full",
                                        "--errors-for-leak-kinds=definite", Guest(), "CallsWhileEnding"}),
                     0, "done"));
+}
+
+TEST_F(PlainToolkit, DoesNotLetAShellHideASanitizersReport) {
+  const std::string guest = CompileC(R"(
+    #include <stdlib.h>
+    #include "acl/acl.h"
+    int main(void) { char* volatile gone = malloc(1); free(gone); return aclrtSetDevice(0) + *gone; })",
+                                     FreshPath("guest"), {"-fsanitize=address", "-lascendcl"});
+  EXPECT_TRUE(Exits(RunUnder(R"({"expect": {"exit": "nonzero"}})", {"sh", "-c", R"("$0" || exit 1)", guest}), 123,
+                    "a sanitizer ended"));
+}
+
+TEST_F(PlainToolkit, LeavesPreloadedHelpersThatMakeNoCallAlone) {
+  const Variables variables{{"LD_LIBRARY_PATH", ToolkitPath("lib64")},
+                            {"LD_PRELOAD", "libascendcl.so"},
+                            {"FAKENPU_SCENARIO", R"({"rules": [{"call": "aclrtMalloc", "delay": "1ms"}]})"}};
+  EXPECT_TRUE(Exits(Execute({"bash", "-c", R"(ls && "$0" Work)", Guest()}, variables), 0, "done"));
+  EXPECT_TRUE(Exits(Execute({"true"}, variables), 123, "never fired"));
 }
 
 TEST_F(PlainToolkit, IsCleanUnderEachSanitizer) {

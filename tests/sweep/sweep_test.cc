@@ -59,7 +59,8 @@ Words Quick(Words options = {}) {
 
 std::string Program(const std::string& body) {
   return Build(
-      "#include <stdio.h>\n#include <unistd.h>\n#include \"acl/acl.h\"\nint main(void) {\nvoid *a = 0, *b = 0;\n" +
+      "#include <stdio.h>\n#include <sys/wait.h>\n#include <unistd.h>\n#include \"acl/acl.h\"\nint main(void) {\nvoid "
+      "*a = 0, *b = 0;\n" +
       body + "\n}\n");
 }
 
@@ -148,6 +149,45 @@ TEST(Sweep, CountsALeakOnlyIfTheProgramCarriedOnAndTheCleanRunLacksIt) {
     if (aclrtSetDevice(0) || aclrtMalloc(&a, 8, 0)) return 1;
     return aclrtMemset(a, 8, 0, 8) | aclrtResetDevice(0);)");
   EXPECT_THAT(Sweep({}, {always_leaks}).Outcomes(), Each("reported"));
+}
+
+TEST(Sweep, JudgesCarryingOnByAllThreadsAndFromTheFaultOn) {
+  const std::string on_a_worker = Build(R"(
+    #include <pthread.h>
+    #include "acl/acl.h"
+    void *a, *b;
+    void* Work(void* failed) { return aclrtSetDevice(0) || aclrtMalloc(&a, 8, 0) || aclrtMalloc(&b, 8, 0) ? failed : 0; }
+    int main(void) {
+      pthread_t thread;
+      void* failed;
+      pthread_create(&thread, 0, Work, &a), pthread_join(thread, &failed);
+      if (!failed) aclrtFree(a), aclrtFree(b);
+      return aclrtResetDevice(0) || failed;
+    })");
+  EXPECT_THAT(Sweep({"--call", "aclrtMalloc"}, {on_a_worker}).Outcomes(), ElementsAre("leak", "reported"));
+  const std::string probes_first = Program(R"(
+    if (aclrtGetDevice((int32_t*)&b) == 0 || aclrtSetDevice(0) || aclrtMalloc(&a, 8, 0) || aclrtFree(a)) return 1;
+    if (aclrtMalloc(&a, 8, 0) || aclrtMalloc(&b, 8, 0)) return 1;
+    return aclrtFree(a) | aclrtFree(b);)");
+  EXPECT_THAT(Sweep({"--call", "aclrtMalloc"}, {probes_first}).Outcomes(), Each("reported"));
+}
+
+TEST(Sweep, TakesNeitherAReturnedCodeNorAWordForACrash) {
+  EXPECT_THAT(Sweep({}, {Program("return aclrtSetDevice(0) ? 1 : aclrtSynchronizeDevice();")}).Outcomes(),
+              Each("reported"));
+  EXPECT_THAT(Sweep({}, {Program(R"(if (aclrtSetDevice(0)) fputs("state corrupted\n", stderr), __builtin_abort();)")})
+                  .Outcomes(),
+              ElementsAre("aborted"));
+}
+
+TEST(Sweep, ReplaysTheVerySiteOnTheSameBuild) {
+  const std::string program = Program(R"(
+    if (fork() == 0) _exit(aclrtGetSocName() == 0);
+    if (fork() == 0) _exit(aclrtSetDevice(0) || *aclrtGetSocName() == 0);
+    while (wait(0) > 0) continue;)");
+  const Swept swept = Sweep({"--call", "aclrtGetSocName"}, {program});
+  ASSERT_THAT(swept.Outcomes(), ElementsAre("crash", "ignored"));
+  EXPECT_EQ(RunUnder(swept.folder + "/" + swept.report["/points/0/scenario"], {program}).report["/injected"], "1");
 }
 
 TEST(Sweep, NeverTakesAnUnreachedPointForAPass) {
