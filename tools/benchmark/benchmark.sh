@@ -2,4 +2,4 @@
 set -euo pipefail
 source "$BUILD_WORKSPACE_DIRECTORY/tools/workspace/install.sh"
 install_debian_packages fiu-utils libfiu0 ltrace time
-exec python3 tools/benchmark/compare.py "$@"
+exec python3 -B -m tools.benchmark.compare "$@"

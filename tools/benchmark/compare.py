@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from tools.benchmark import sweeps
+
 FAKENPU = os.path.realpath("toolkit/bin/fakenpu")
 HERE = "tools/benchmark"
 ROUNDS = 5
@@ -97,6 +99,7 @@ def rows(scratch: Path) -> list[Row]:
     fail: list[Rule] = [{"call": "rtDebugSetDumpMode", "return": 507899}]
     one, two = "Call/real_time/threads:1", "Call/real_time/threads:2"
     few, many = "Calls/iterations:1000000", "Calls/iterations:10000000"
+    few_tasks, many_tasks = "Tasks/iterations:1000000", "Tasks/iterations:10000000"
     large, small = f"RoundTrip/{64 << 20}", "RoundTrip/4096"
     in_a_test = partial(peer, program="in_a_test")
     return [
@@ -114,10 +117,17 @@ def rows(scratch: Path) -> list[Row]:
         Row("Start-up", start_up(FAKENPU, "run", "--", "true"), start_up("fiu-run", "-x", "true"), 1),
         Row("GoogleTest: a kept call", in_a_test("KeptCall"), in_a_test("ExpectedCall"), 10),
         Row("GoogleTest: an Npu, of 100 us", in_a_test("MakeAndDrop"), lambda: 100_000, 1),
+        Row("Sweep of 2,000 calls", partial(sweeps.sweep, FAKENPU, scratch / "sweep"), lambda: sweeps.in_turn()[0], 20,
+            "ms"),
+        Row("Sweep: a point, and run + 2 ms", partial(sweeps.point, FAKENPU, scratch / "sweep"),
+            sweeps.allowance_for_a_point, 1, "ms"),
         Row("10x calls", ours(many, succeed), ours(few, succeed), FLAT),
         Row("10x calls, peak memory", partial(peak_kibibytes, scratch, many, succeed),
             partial(peak_kibibytes, scratch, few, succeed), 0.95, "KiB"),
-        Row("10x live buffers", ours("AmongBuffers/10000", []), ours("AmongBuffers/1000", []), FLAT),
+        Row("10x live buffers", ours("AmongBuffers/100000", []), ours("AmongBuffers/10000", []), FLAT),
+        Row("10x tasks", ours(many_tasks, []), ours(few_tasks, []), FLAT),
+        Row("10x tasks, peak memory", partial(peak_kibibytes, scratch, many_tasks, []),
+            partial(peak_kibibytes, scratch, few_tasks, []), 0.95, "KiB"),
         Row("10x streams", ours("AmongStreams/1000", []), ours("AmongStreams/100", []), FLAT),
         Row("10x rules", ours(one, rules_on_other_arguments(1000) + succeed),
             ours(one, rules_on_other_arguments(100) + succeed), FLAT),

@@ -56,7 +56,30 @@ void AmongBuffers(benchmark::State& state) {
   AllocateCopyFree(state, 4096, Allocate, Upload, aclrtFree);
   for (void* buffer : buffers) aclrtFree(buffer);
 }
-BENCHMARK(AmongBuffers)->Arg(1000)->Arg(10000)->UseRealTime();
+BENCHMARK(AmongBuffers)->Arg(10'000)->Arg(100'000)->UseRealTime();
+
+// Copies to ever other places of one buffer, with a wait only now and then.
+void Tasks(benchmark::State& state) {
+  constexpr size_t kPiece = 64;
+  constexpr size_t kPieces = 4096;
+  const Device device;
+  void* host = nullptr;
+  void* buffer = nullptr;
+  aclrtMallocHost(&host, kPiece);
+  Allocate(&buffer, kPieces * kPiece);
+  for (size_t turn = 0; state.KeepRunning(); ++turn) {
+    void* piece = static_cast<char*>(buffer) + turn % kPieces * kPiece;
+    if (aclrtMemcpyAsync(piece, kPiece, host, kPiece, ACL_MEMCPY_HOST_TO_DEVICE, nullptr) != 0 ||
+        (turn % 1000 == 0 && aclrtSynchronizeDevice() != 0)) {
+      state.SkipWithError("a call failed");
+    }
+  }
+  aclrtSynchronizeDevice();
+  aclrtFree(buffer);
+  aclrtFreeHost(host);
+}
+BENCHMARK(Tasks)->Iterations(1'000'000)->UseRealTime();
+BENCHMARK(Tasks)->Iterations(10'000'000)->UseRealTime();
 
 // Each stream in turn gets a task and is waited for.
 void AmongStreams(benchmark::State& state) {
