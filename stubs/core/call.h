@@ -24,7 +24,7 @@ struct Thread {
   uint64_t layers_version = 0;
   std::shared_ptr<Layer> layer;  // The top one, as of `layers_version`.
   ThreadSlot* slot = nullptr;
-  size_t stripe = 0;
+  size_t slot_index = 0;
   TraceBuffer* trace = nullptr;
   const catalog::Function* functions = nullptr;
   int* error_number = nullptr;

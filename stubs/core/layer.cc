@@ -113,7 +113,7 @@ inline void Layer::Try(const Watch& watch, Call& call) {
       }
     }
   }
-  ledger_.Counter(watch.tally, Count::kPassedOver, call.thread.stripe).fetch_add(1, std::memory_order_relaxed);
+  ledger_.Raise(watch.tally, Count::kPassedOver, call.thread.slot_index);
 }
 
 bool Layer::CircumstancesHold(const Watch& watch, Call& call) {
@@ -150,7 +150,7 @@ bool Layer::IsDue(const Watch& watch, uint64_t match) const {
 }
 
 void Layer::CountFatalFiring(Call& call) {
-  ++ledger_.Counter(call.firing.watch->tally, Count::kFired, call.thread.stripe);
+  ledger_.Raise(call.firing.watch->tally, Count::kFired, call.thread.slot_index);
   NoteFiring(call, nullptr);
 }
 

@@ -58,7 +58,7 @@ class Layer {
   // Counts a rule's firing, which did `what` to the call.
   void CountFiring(Call& call, Word result) {
     const uint32_t tally = call.firing.watch->tally;
-    ledger_.Counter(tally, Count::kFired, call.thread.stripe).fetch_add(1, std::memory_order_relaxed);
+    ledger_.Raise(tally, Count::kFired, call.thread.slot_index);
     if (ledger_.Counter(tally, Count::kNoted).load(std::memory_order_relaxed) < kNotedFirings)
       NoteFiring(call, &result);
   }

@@ -63,9 +63,18 @@ class Ledger {
   // `memory` has SizeFor(tallies) bytes, at first all zero.
   Ledger(char* memory, size_t tallies);
 
-  // Threads count in different stripes, so that they share no cache line. A single stripe also serves as one counter.
-  std::atomic<uint64_t>& Counter(size_t tally, Count count, size_t stripe = 0) const {
-    return counters_[(stripe % kStripes) * stripe_size_ + tally * kCounts + static_cast<size_t>(count)];
+    // For a count that is only ever raised through this.
+  std::atomic<uint64_t>& Counter(size_t tally, Count count) const { return Counter(tally, count, 0); }
+
+  // Threads count in different stripes, so that they share no cache line. The first threads of a run, by their `slot`
+  // in its journal, own theirs, and need no locked instruction.
+  void Raise(size_t tally, Count count, size_t slot) const {
+    if (slot < kOwnedStripes) {
+      std::atomic<uint64_t>& own = Counter(tally, count, kSharedStripes + slot);
+      own.store(own.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    } else {
+      Counter(tally, count, slot % kSharedStripes).fetch_add(1, std::memory_order_relaxed);
+    }
   }
   uint64_t Total(size_t tally, Count count) const;
 
@@ -79,11 +88,17 @@ class Ledger {
   bool Overflowed() const;
 
  private:
-  static constexpr size_t kStripes = 16;
+  static constexpr size_t kSharedStripes = 8;
+  static constexpr size_t kOwnedStripes = 8;
+  static constexpr size_t kStripes = kSharedStripes + kOwnedStripes;
   static constexpr size_t kCounts = 4;
   struct Header;
 
   static size_t StripeSize(size_t tallies);
+
+  std::atomic<uint64_t>& Counter(size_t tally, Count count, size_t stripe) const {
+    return counters_[stripe * stripe_size_ + tally * kCounts + static_cast<size_t>(count)];
+  }
 
   Header* header_;
   std::atomic<uint64_t>* counters_;

@@ -209,7 +209,7 @@ Thread& RefreshThread(bool for_call) {
   if (for_call && thread.slot == nullptr) {
     const Journal& journal = *Joined().journal;
     thread.slot = ClaimSlot(journal);
-    thread.stripe = journal.IndexOf(*thread.slot);
+    thread.slot_index = journal.IndexOf(*thread.slot);
     thread.trace = journal.trace().started() ? &journal.trace() : nullptr;
   }
   if (thread.call == nullptr) {
