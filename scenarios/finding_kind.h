@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace fakenpu {
@@ -60,6 +61,13 @@ inline constexpr std::array<FindingInfo, 18> kFindingKinds{{
 }};
 
 constexpr const FindingInfo& InfoOf(FindingKind kind) { return kFindingKinds[static_cast<size_t>(kind)]; }
+
+constexpr std::optional<FindingKind> FindingKindNamed(std::string_view name) {
+  for (size_t kind = 0; kind < kFindingKinds.size(); ++kind) {
+    if (kFindingKinds[kind].name == name) return static_cast<FindingKind>(kind);
+  }
+  return std::nullopt;
+}
 
 // Indexed by FindingKind.
 using Severities = std::array<Severity, kFindingKinds.size()>;

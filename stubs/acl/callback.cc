@@ -61,4 +61,34 @@ uint32_t aclrtGetErrorCodeFromExceptionInfo(const aclrtExceptionInfo* info) {
   return info != nullptr ? info->retcode : kNoExceptionInfo;
 }
 
+aclError aclrtGetArgsFromExceptionInfo(const aclrtExceptionInfo* info, void** devArgsPtr, uint32_t* devArgsLen) {
+  if (info == nullptr) return static_cast<aclError>(kNoExceptionInfo);
+  RequireGiven(devArgsPtr, devArgsLen);
+  const auto& [type, details] = info->expandInfo;
+  if (type != RT_EXCEPTION_AICORE && type != RT_EXCEPTION_AICPU) return static_cast<aclError>(kNoExceptionInfo);
+  *devArgsPtr = type == RT_EXCEPTION_AICPU ? details.aicpuInfo.argAddr : details.aicoreInfo.exceptionArgs.argAddr;
+  *devArgsLen = type == RT_EXCEPTION_AICPU ? details.aicpuInfo.argsize : details.aicoreInfo.exceptionArgs.argsize;
+  return ACL_SUCCESS;
+}
+
+aclError aclrtGetFuncHandleFromExceptionInfo(const aclrtExceptionInfo* info, aclrtFuncHandle* func) {
+  if (info == nullptr) return static_cast<aclError>(kNoExceptionInfo);
+  RequireGiven(func);
+  return model::rtGetFuncHandleFromExceptionInfo(info, func);
+}
+
+aclError aclrtBinarySetExceptionCallback(aclrtBinHandle binHandle, aclrtOpExceptionCallback callback, void* userData) {
+  return model::rtBinarySetExceptionCallback(binHandle, callback, userData);
+}
+
+aclError aclrtRegStreamStateCallback(const char* regName, aclrtStreamStateCallback callback, void* args) {
+  RequireGiven(regName);
+  return model::rtsRegStreamStateCallback(regName, FromWord<rtsStreamStateCallback>(ToWord<aclrtStreamStateCallback>(callback)), args);
+}
+
+aclError aclrtRegDeviceStateCallback(const char* regName, aclrtDeviceStateCallback callback, void* args) {
+  RequireGiven(regName);
+  return model::rtsRegDeviceStateCallback(regName, FromWord<rtsDeviceStateCallback>(ToWord<aclrtDeviceStateCallback>(callback)), args);
+}
+
 }  // namespace fakenpu::model

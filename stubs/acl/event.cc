@@ -1,6 +1,7 @@
 // Events and notifies.
 
 #include "stubs/acl/acl.h"
+#include "stubs/rt/event.h"
 
 namespace fakenpu::model {
 
@@ -27,6 +28,19 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
   RequireGiven(event);
   return model::rtEventRecord(event, stream);
+}
+
+aclError aclrtRecordEventWithFlag(aclrtEvent event, aclrtStream stream, uint32_t flag) {
+  RequireGiven(event);
+  RequireValid(flag == ACL_EVENT_RECORD_DEFAULT || flag == ACL_EVENT_RECORD_EXTERNAL, "there is no such flag");
+  return RecordEvent(event, stream, flag == ACL_EVENT_RECORD_EXTERNAL);
+}
+
+aclError aclrtStreamWaitEventWithFlag(aclrtStream stream, aclrtEvent event, uint32_t timeout, uint32_t flag) {
+  RequireGiven(event);
+  RequireValid(flag == ACL_EVENT_WAIT_DEFAULT || flag == ACL_EVENT_WAIT_EXTERNAL, "there is no such flag");
+  RequireValid(flag == ACL_EVENT_WAIT_DEFAULT || timeout == 0, "an external wait takes no time-out");
+  return WaitForEvent(stream, event, timeout, flag == ACL_EVENT_WAIT_EXTERNAL);
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {

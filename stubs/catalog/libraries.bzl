@@ -19,6 +19,9 @@ LIBRARIES = {
     "ascendcl": struct(headers = ["acl/*"], needs = ["acl_rt", "runtime"]),
 }
 
+# With our own calls, which are recorded and scripted like the vendor's. Their facade is linked into the core's library.
+ALL_LIBRARIES = dict(LIBRARIES, fakenpu = struct(headers = ["fakenpu/*"], needs = []))
+
 # A toolkit's users put several of its folders on the include path, and its versions move headers about. Here one
 # folder serves them all: (a glob over our headers, the folder in which they also appear).
 HEADER_ALIASES = [

@@ -21,7 +21,7 @@ class BadAccessCheck : public Watcher {
                             : fmt::format("{}, but {}", use, denial),
              here, allocated);
     } else if (const Task* task = RunningTask();
-               task != nullptr && Here().stack == nullptr && task->queued_at < allocation->released_at) {
+               task != nullptr && Here().stack == nullptr && task->issued_at < allocation->released_at) {
       Report(FindingKind::kInFlight,
              fmt::format("{} releases {} before the program has waited for {}, which uses it",
                          allocation->released.name(), allocation->Describe(), here.name()),

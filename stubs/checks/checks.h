@@ -18,13 +18,14 @@ Check Leak();
 Check Lifecycle();
 Check OverwrittenSource();
 Check Race(Machine& machine);
+Check ReplayOfReleased();
 Check SharedRace(Machine& machine);
 Check StaleHandle();
 Check WrongDirection();
 
 inline void AddAll(Machine& machine) {
   for (const auto make : {BadAccess, BadFree, Deadlock, HostAccess, InFlight, Leak, Lifecycle, OverwrittenSource,
-                          StaleHandle, WrongDirection}) {
+                          ReplayOfReleased, StaleHandle, WrongDirection}) {
     machine.watchers.push_back(make());
   }
   for (const auto make : {Race, SharedRace}) machine.watchers.push_back(make(machine));

@@ -43,6 +43,9 @@ std::vector<Point> Context::Ends() const {
 
 void Context::Synchronize(Milliseconds timeout) {
   const auto kept = Shared<Context>();
+  for (const auto& [id, stream] : streams) {
+    if (!stream->never_waited_for) stream->RequireNotCapturing();
+  }
   RequireNotStopped();
   Scheduler& scheduler = device.machine.scheduler;
   Require(scheduler.WaitFor(Ends(), scheduler.AfterMilliseconds(timeout)),

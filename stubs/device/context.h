@@ -58,6 +58,7 @@ class Device {
 
   // Counts one use less or, by `force`, none; the last takes the default context with it.
   void Reset(bool force);
+  uint64_t uses() const { return uses_; }
 
   // Until the cure, calls that need the device fail with `status`.
   void Break(Status status, scenario::Cure cure);

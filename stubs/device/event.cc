@@ -9,18 +9,21 @@ namespace {
 
 class RecordWork : public Work {
  public:
-  // With no mark, it only takes its place in the stream, as a reset does.
-  explicit RecordWork(std::shared_ptr<Mark> mark) : mark_(std::move(mark)) {}
+  // Either may be null.
+  RecordWork(std::shared_ptr<Mark> mark, std::shared_ptr<Latch> latch)
+      : mark_(std::move(mark)), latch_(std::move(latch)) {}
 
   void OnQueued(Task& task) const override {
     if (mark_ != nullptr) mark_->point = task.point;
   }
 
   Progress Run(Task& task) const override {
-    if (mark_ == nullptr) return {};
-    mark_->reached = true;
-    mark_->past = task.stream->PastOfHead();
-    mark_->time = Clock::now();
+    if (mark_ != nullptr) mark_->Reach(task);
+    if (latch_ == nullptr) return {};
+    std::shared_ptr<Mark>& set_by = latch_->set_by;
+    // A wait from before the event was latched may be ahead of its record.
+    if (set_by == nullptr || set_by->point.timeline != nullptr) set_by = std::make_shared<Mark>();
+    set_by->Reach(task);
     return {};
   }
 
@@ -29,29 +32,66 @@ class RecordWork : public Work {
 
  private:
   std::shared_ptr<Mark> mark_;
+  std::shared_ptr<Latch> latch_;
+};
+
+class ResetWork : public Work {
+ public:
+  // With no latch, it only takes its place in the stream.
+  explicit ResetWork(std::shared_ptr<Latch> latch) : latch_(std::move(latch)) {}
+
+  Progress Run(Task& /*task*/) const override {
+    if (latch_ != nullptr && latch_->set_by != nullptr && latch_->set_by->reached) latch_->set_by.reset();
+    return {};
+  }
+
+ private:
+  std::shared_ptr<Latch> latch_;
 };
 
 class WaitWork : public Work {
  public:
-  WaitWork(std::shared_ptr<Mark> mark, std::optional<scenario::Duration> limit)
-      : mark_(std::move(mark)), limit_(limit) {}
+  // For the latch, if there is one.
+  WaitWork(std::shared_ptr<Mark> mark, std::shared_ptr<Latch> latch, std::optional<scenario::Duration> limit)
+      : mark_(std::move(mark)), latch_(std::move(latch)), limit_(limit) {}
 
   Progress Run(Task& task) const override {
-    if (mark_->reached) {
-      task.stream->past.Merge(mark_->past);
-      return {};
-    }
+    const Mark* mark = latch_ != nullptr ? latch_->set_by.get() : mark_.get();
+    if (mark != nullptr && mark->reached) return mark->Await(task);
     Require(!limit_ || !task.TimeIsUp(*limit_), "", Status::kTaskTimeout);
-    if (mark_->point.timeline == nullptr) return {Progress::State::kAfterHost, {}, "an event that is never recorded"};
-    return {Progress::State::kAfterPoint, mark_->point, "an event whose record in turn waits for this stream"};
+    if (mark == nullptr || mark->point.timeline == nullptr)
+      return {Progress::State::kAfterAnyTask, {}, "an event that is never recorded"};
+    return mark->Await(task);
   }
 
  private:
   std::shared_ptr<Mark> mark_;
+  std::shared_ptr<Latch> latch_;
   std::optional<scenario::Duration> limit_;
 };
 
 }  // namespace
+
+void Mark::Reach(const Task& task) {
+  point = task.point;
+  reached = true;
+  past = task.stream->PastOfHead();
+  time = Clock::now();
+}
+
+Progress Mark::Await(const Task& task) const {
+  if (!reached) return {Progress::State::kAfterPoint, point, "an event whose record in turn waits for this stream"};
+  task.stream->past.Merge(past);
+  return {};
+}
+
+std::shared_ptr<const Work> RecordOf(std::shared_ptr<Mark> mark) {
+  return std::make_shared<RecordWork>(std::move(mark), nullptr);
+}
+
+std::shared_ptr<const Work> WaitOn(std::shared_ptr<Mark> mark) {
+  return std::make_shared<WaitWork>(std::move(mark), nullptr, std::nullopt);
+}
 
 Event& Event::Create(Device& device, Traits traits, uint32_t flags) {
   const auto id = traits.takes_id ? std::optional(device.event_ids.Take(Status::kOutOfEvents)) : std::nullopt;
@@ -60,29 +100,53 @@ Event& Event::Create(Device& device, Traits traits, uint32_t flags) {
   return event;
 }
 
+void Event::LatchIfKept(const Stream& stream) {
+  if (stream.diversion != nullptr && !traits.reusable && latch_ == nullptr)
+    latch_ = std::make_shared<Latch>(Latch{awaited_});
+}
+
+std::shared_ptr<const Work> Event::NextRecord(std::shared_ptr<Context> context) {
+  const bool wait_came_first = awaited_ != nullptr && awaited_->point.timeline == nullptr;
+  latest_ = wait_came_first ? awaited_ : std::make_shared<Mark>();
+  awaited_ = std::exchange(reset_ahead_, false) ? nullptr : latest_;
+  recorded_in_ = std::move(context);
+  polled_ = 0;
+  return std::make_shared<RecordWork>(latest_, latch_);
+}
+
 void Event::Record(Stream& stream) {
   stream.context->RequireNotStopped();
-  const bool wait_came_first = awaited_ != nullptr && awaited_->point.timeline == nullptr;
-  latest_ = awaited_ = wait_came_first ? awaited_ : std::make_shared<Mark>();
-  recorded_in_ = stream.context;
-  polled_ = 0;
-  stream.Enqueue(std::make_shared<RecordWork>(latest_));
+  LatchIfKept(stream);
+  stream.Enqueue(stream.diversion != nullptr ? std::make_shared<RecordWork>(nullptr, latch_)
+                                             : NextRecord(stream.context));
 }
 
 void Event::Reset(Stream& stream) {
   Require(traits.streams_can_wait && !traits.reusable, "this kind of event cannot be reset", Status::kNotSupported);
-  if (traits.wait_may_come_first && awaited_ == latest_) awaited_.reset();
-  stream.Enqueue(std::make_shared<RecordWork>(nullptr));
+  LatchIfKept(stream);
+  if (traits.wait_may_come_first && awaited_ != nullptr) {
+    reset_ahead_ = awaited_->point.timeline == nullptr;
+    if (!reset_ahead_) awaited_.reset();
+  }
+  stream.Enqueue(std::make_shared<ResetWork>(latch_));
 }
 
-void Event::MakeWait(Stream& stream, std::optional<scenario::Duration> limit) {
-  if (awaited_ == nullptr) {
-    if (traits.reusable) return;
+std::shared_ptr<const Work> Event::NextWait(std::optional<scenario::Duration> limit) {
+  if (awaited_ == nullptr && latch_ == nullptr) {
+    if (traits.reusable) return nullptr;
     Require(traits.wait_may_come_first, "the event has never been recorded");
     awaited_ = std::make_shared<Mark>();
   }
+  return std::make_shared<WaitWork>(awaited_, latch_, limit);
+}
+
+void Event::MakeWait(Stream& stream, std::optional<scenario::Duration> limit) {
+  LatchIfKept(stream);
+  std::shared_ptr<const Work> work = NextWait(limit);
+  if (work == nullptr) return;
   const auto kept = Shared<Event>();
-  const Point wait = stream.Enqueue(std::make_shared<WaitWork>(awaited_, limit));
+  const Point wait = stream.Enqueue(std::move(work));
+  if (wait.timeline == nullptr) return;
   if (waits_.size() == waits_.capacity())
     waits_.erase(std::remove_if(waits_.begin(), waits_.end(), std::mem_fn(&Point::done)), waits_.end());
   waits_.push_back(wait);
@@ -134,6 +198,7 @@ uint32_t Event::Id() {
 void Event::OnRelease() {
   if (id_) device.event_ids.GiveBack(*id_);
   latest_ = awaited_ = nullptr;
+  latch_.reset();
   recorded_in_.reset();
   waits_.clear();
 }

@@ -16,10 +16,23 @@ struct WaitLimit {
 
 // One recording of an event.
 struct Mark {
+  // The running task reaches it, or waits for that.
+  void Reach(const Task& task);
+  Progress Await(const Task& task) const;
+
   Point point;  // No timeline while a wait is ahead of its record.
   bool reached = false;
   Past past;
   Clock::time_point time;
+};
+
+std::shared_ptr<const Work> RecordOf(std::shared_ptr<Mark> mark);
+std::shared_ptr<const Work> WaitOn(std::shared_ptr<Mark> mark);
+
+// An event as the hardware has it: a record sets it, a reset clears it, and a wait ends while it is set. A graph's steps
+// use this, since the host does not queue them and so gives them no order.
+struct Latch {
+  std::shared_ptr<Mark> set_by;
 };
 
 class Event : public Resource {
@@ -41,6 +54,12 @@ class Event : public Resource {
   virtual void Record(Stream& stream);
   void Reset(Stream& stream);
   virtual void MakeWait(Stream& stream, std::optional<scenario::Duration> limit);
+
+  // The work of a record or a wait, which the caller must queue at once. Null if there is nothing to wait for.
+  std::shared_ptr<const Work> NextRecord(std::shared_ptr<Context> context);
+  std::shared_ptr<const Work> NextWait(std::optional<scenario::Duration> limit);
+
+  bool in_graph() const { return latch_ != nullptr; }
 
   virtual bool recorded() const { return latest_ != nullptr; }
 
@@ -65,13 +84,16 @@ class Event : public Resource {
 
  private:
   void ObserveLatest(const Mark& mark, const Context& context);
+  void LatchIfKept(const Stream& stream);
 
   std::shared_ptr<Mark> latest_;
   std::shared_ptr<Mark> awaited_;  // What a wait that is queued now waits for.
+  std::shared_ptr<Latch> latch_;  // Once a graph has used it.
   std::shared_ptr<Context> recorded_in_;
   std::vector<Point> waits_;
   std::optional<uint32_t> id_;
   uint64_t polled_ = 0;
+  bool reset_ahead_ = false;  // Of the record that a queued wait still needs, which that reset will then clear.
 };
 
 }  // namespace fakenpu::device

@@ -13,6 +13,7 @@ namespace {
 struct Subscriber {
   std::vector<std::weak_ptr<Stream>> streams;
   std::deque<std::function<void()>> ready;
+  std::map<const Timeline*, Point> last_callbacks;  // Those in a graph run on streams of the graph's.
 
   void ForgetDestroyedStreams() {
     const auto gone = [](const std::weak_ptr<Stream>& weak) {
@@ -32,7 +33,6 @@ struct StreamCallbacks {
   bool has_host_functions = false;
   uint64_t thread = 0;
   std::shared_ptr<Subscriber> subscriber;
-  uint64_t last_callback = 0;
 };
 
 struct ContextWorker {
@@ -45,7 +45,7 @@ class HostWork : public ProgramWork {
       : function_(function), data_(data), blocks_(blocks), subscriber_(std::move(subscriber)) {}
 
   void OnQueued(Task& task) const override {
-    task.stream->parts.Get<StreamCallbacks>().last_callback = task.point.task;
+    if (subscriber_ != nullptr) subscriber_->last_callbacks[task.point.timeline.get()] = task.point;
   }
 
  protected:
@@ -56,11 +56,7 @@ class HostWork : public ProgramWork {
       return;
     }
     const std::shared_ptr<Context>& context = task.stream->context;
-    context->parts.Get<ContextWorker>().worker->Post([context, job = std::move(job)] {
-      if (context->device.machine.ended) return;
-      ThisThread().context = context;
-      job();
-    });
+    context->parts.Get<ContextWorker>().worker->Post(InContext(context, std::move(job)));
   }
 
   Status Call(Task& /*task*/) const override {
@@ -127,10 +123,7 @@ void ProcessCallbacks(Machine& machine, Milliseconds timeout) {
   Require(!subscriber->streams.empty(), "this thread has not subscribed to a stream", Status::kThreadSubscription);
   const auto ready = [&] {
     subscriber->ForgetDestroyedStreams();
-    for (const auto& weak : subscriber->streams) {
-      const auto stream = weak.lock();
-      machine.scheduler.Hurry({stream->timeline, stream->parts.Get<StreamCallbacks>().last_callback});
-    }
+    for (const auto& [timeline, point] : std::exchange(subscriber->last_callbacks, {})) machine.scheduler.Hurry(point);
     return !subscriber->ready.empty() || subscriber->streams.empty();
   };
   ready();

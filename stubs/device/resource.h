@@ -38,6 +38,7 @@ namespace fakenpu::device {
   KIND(kLabelList, "labels")                  \
   KIND(kTaskGroup, "taskgroup")               \
   KIND(kBinary, "binary")                     \
+  KIND(kBinaryImage, "image")                 \
   KIND(kKernel, "kernel")                     \
   KIND(kKernelArguments, "arguments")         \
   KIND(kKernelParameter, "parameter")         \

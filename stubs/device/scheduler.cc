@@ -27,19 +27,22 @@ thread_local bool in_failure_callback = false;
 
 Scheduler::Scheduler(Machine& machine, uint64_t seed) : machine_(machine), random_(seed + 1), grace_(kLongestGrace) {}
 
-void Scheduler::Submit(std::shared_ptr<Task> task) {
+void Scheduler::Add(std::shared_ptr<Task> task) {
   const std::shared_ptr<Stream> stream = task->stream;
   if (stream->tasks.empty()) busy_.emplace(task->queued_at, stream.get());
   Task& queued = *stream->tasks.emplace_back(std::move(task));
   queued.work->OnQueued(queued);
-  const scenario::Schedule schedule = machine_.config.schedule;
   // A task that takes time starts at once, so that its time passes while the program does something else.
-  if (schedule == scenario::Schedule::kEager || (queued.fault && queued.fault->delay != 0ns)) {
+  if (machine_.config.schedule == scenario::Schedule::kEager || (queued.fault && queued.fault->delay != 0ns)) {
     Hurry(queued.point);
-  } else if (schedule == scenario::Schedule::kRandom) {
-    StepAtRandom();
   }
   if (stream->tasks.size() > kQueueDepth) Hurry({stream->timeline, stream->timeline->queued - kQueueDepth});
+}
+
+void Scheduler::Submit(std::shared_ptr<Task> task) {
+  const std::shared_ptr<Stream> stream = task->stream;
+  Add(std::move(task));
+  if (machine_.config.schedule == scenario::Schedule::kRandom) StepAtRandom();
   if (!due_.empty()) RunDue();
   if (stream->blocked.from_outside) watch_bell_.Ring();
   Announce();
@@ -89,7 +92,7 @@ void Scheduler::Fail(Task& task, Status status) {
   stream.context->NoteFailure(status);
   if (failure_callbacks.empty()) return;
   untold_.push_back({status, static_cast<uint32_t>(task.point.task), stream.id, stream.context->device.logic_id,
-                     task.thread, task.work});
+                     task.thread, task.work, stream.context});
 }
 
 void Scheduler::Retire(Stream& stream) {
@@ -105,7 +108,7 @@ void Scheduler::Retire(Stream& stream) {
 bool Scheduler::Step(Stream& stream) {
   if (stream.running || stream.tasks.empty() || stopped_) return false;
   const std::shared_ptr<Task> task = stream.tasks.front();
-  stream.past.tick = std::max(stream.past.tick, task->queued_at);
+  stream.past.tick = std::max(stream.past.tick, task->issued_at);
   stream.running = true;
   ++stepping_;
   Progress progress = Attempt(*task);

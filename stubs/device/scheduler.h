@@ -20,6 +20,7 @@ struct TaskFailure {
   uint32_t logic_device;
   pid_t thread;
   std::shared_ptr<const Work> work;
+  std::shared_ptr<Context> context;
 };
 
 // All of this needs the model locked; whatever runs tasks or waits may let go of the lock for a while.
@@ -28,6 +29,9 @@ class Scheduler {
   Scheduler(Machine& machine, uint64_t seed);
 
   void Submit(std::shared_ptr<Task> task);
+
+  // The same, but nothing runs and the lock is kept: for use inside a task, or ahead of a Submit.
+  void Add(std::shared_ptr<Task> task);
 
   // Makes the waiting threads look again.
   void Announce();

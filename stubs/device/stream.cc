@@ -24,15 +24,26 @@ Machine& Stream::machine() const { return context->device.machine; }
 
 Point Stream::Enqueue(std::shared_ptr<const Work> work) {
   context->RequireNotStopped();
+  if (diversion == nullptr) return Submit(std::move(work));
+  std::shared_ptr<Diversion>(diversion)->Take(std::move(work));
+  return {};
+}
+
+std::shared_ptr<Task> Stream::NewTask(std::shared_ptr<const Work> work, const Origin& origin) {
   auto task = std::make_shared<Task>();
   task->work = std::move(work);
   task->stream = Shared<Stream>();
   task->point = {timeline, ++timeline->queued};
-  task->queued_at = machine().NextTick();
-  task->origin = Here();
+  task->queued_at = task->issued_at = machine().NextTick();
+  task->origin = origin;
+  if (const ThreadSlot* slot = CurrentThread().slot) task->thread = slot->tid;
+  return task;
+}
+
+Point Stream::Submit(std::shared_ptr<const Work> work) {
+  std::shared_ptr<Task> task = NewTask(std::move(work), Here());
   task->fault = TakeTaskFault();
   NoteQueued(handle());
-  if (const ThreadSlot* slot = CurrentThread().slot) task->thread = slot->tid;
   ThisThread().last_task = {id, static_cast<uint32_t>(task->point.task)};
   Point point = task->point;
   machine().scheduler.Submit(std::move(task));
@@ -46,6 +57,7 @@ Past Stream::PastOfHead() const {
 }
 
 void Stream::Synchronize(Milliseconds timeout) {
+  RequireNotCapturing();
   if (never_waited_for) return;
   const auto kept = Shared<Stream>();
   const uint64_t aborts = aborts_;
@@ -58,6 +70,7 @@ void Stream::Synchronize(Milliseconds timeout) {
 }
 
 bool Stream::Query() {
+  RequireNotCapturing();
   if (never_waited_for) return true;
   const auto kept = Shared<Stream>();
   const bool finished = machine().scheduler.Poll(End(), polled_);
@@ -83,6 +96,8 @@ void Stream::Abort(Status status) {
 
 void Stream::OnRelease() {
   if (!tasks.empty()) Abort();
+  diversion.reset();
+  capturing = false;
   timeline->stream = nullptr;
   past = {};
   blocked = {};

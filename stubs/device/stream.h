@@ -15,6 +15,13 @@ class Context;
 using Milliseconds = int64_t;
 inline constexpr Milliseconds kForever = -1;
 
+// Takes a stream's work in its place, as a graph does.
+class Diversion {
+ public:
+  virtual ~Diversion() = default;
+  virtual void Take(std::shared_ptr<const Work> work) = 0;
+};
+
 class Stream : public Resource {
  public:
   static constexpr ResourceKind kKind = ResourceKind::kStream;
@@ -25,8 +32,16 @@ class Stream : public Resource {
 
   Machine& machine() const;
 
-  // Queues the work as the current call's task. Returns its place on the stream.
+  // Queues the work as the current call's task. Returns its place on the stream, which is none if it is diverted.
   Point Enqueue(std::shared_ptr<const Work> work);
+
+  // The same, past any diversion and whatever has failed.
+  Point Submit(std::shared_ptr<const Work> work);
+
+  // The stream's next task, which the caller must give to the scheduler at once.
+  std::shared_ptr<Task> NewTask(std::shared_ptr<const Work> work, const Origin& origin);
+
+  void RequireNotCapturing() const { Require(!capturing, "the stream is capturing", Status::kCapturing); }
 
   // The last task queued so far.
   Point End() const { return {timeline, timeline->queued}; }
@@ -54,6 +69,8 @@ class Stream : public Resource {
   bool stops_on_failure = false;
   bool never_waited_for = false;  // Its tasks run only as part of a model, or are queued by the device.
   bool halted = false;            // Nothing runs until it is aborted.
+  bool capturing = false;
+  std::shared_ptr<Diversion> diversion;
 
   // The scheduler's.
   std::deque<std::shared_ptr<Task>> tasks;

@@ -44,6 +44,9 @@ class Work {
 
   // When it fails or is dropped, and so will not run.
   virtual void OnSkipped(Task& /*task*/) const {}
+
+  // The work that this one merely carries, if any.
+  virtual const Work& Unwrapped() const { return *this; }
 };
 
 struct Task : std::enable_shared_from_this<Task> {
@@ -61,7 +64,9 @@ struct Task : std::enable_shared_from_this<Task> {
   std::shared_ptr<Stream> stream;
   Point point;
   Tick queued_at = 0;
+  Tick issued_at = 0;  // When the host asked for it: for a graph's step, at the launch, however late it is queued.
   Origin origin;
+  std::optional<Origin> replayed_by;
   pid_t thread = 0;
   std::optional<TaskFault> fault;
   Deadline alarm;

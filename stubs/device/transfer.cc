@@ -249,6 +249,7 @@ void CopyLater(Stream& stream, const std::vector<Copy>& copies) {
 }
 
 void CopyAfterWaiting(Stream& stream, const std::vector<Copy>& copies) {
+  Require(!stream.capturing, "a copy of pageable memory cannot be captured");
   const auto kept = stream.Shared<Stream>();
   // There is no task, but a rule about this call's task can still be met: by one that does nothing.
   if (HasTaskFault()) stream.Enqueue(std::make_shared<CopyWork>(std::vector<Transfer>()));

@@ -88,6 +88,14 @@ void Worker::Serve() {
   thread_generation_ = 0;
 }
 
+std::function<void()> InContext(std::shared_ptr<Context> context, std::function<void()> job) {
+  return [context = std::move(context), job = std::move(job)] {
+    if (context->device.machine.ended) return;
+    ThisThread().context = context;
+    job();
+  };
+}
+
 Progress ProgramWork::Run(Task& task) const {
   auto& outcome = task.parts.Get<Outcome>();
   Stream& stream = *task.stream;

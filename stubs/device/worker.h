@@ -7,7 +7,7 @@
 #include <functional>
 #include <memory>
 
-#include "stubs/device/task.h"
+#include "stubs/device/stream.h"
 
 namespace fakenpu::device {
 
@@ -35,6 +35,9 @@ class Worker : public std::enable_shared_from_this<Worker> {
   std::deque<std::function<void()>> jobs_;  // The running one first.
   uint64_t thread_generation_ = 0;          // Of its thread, or 0 if it has none.
 };
+
+// The job, to be run with the context as its thread's own.
+std::function<void()> InContext(std::shared_ptr<Context> context, std::function<void()> job);
 
 // Work that is a function of the program's: a host function, a callback or a kernel's stand-in.
 class ProgramWork : public Work {

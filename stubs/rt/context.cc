@@ -1,6 +1,6 @@
 // Contexts.
 
-#include "stubs/rt/rt.h"
+#include "stubs/rt/state_callback.h"
 
 namespace fakenpu::model {
 
@@ -8,9 +8,11 @@ rtError_t rtCtxCreate(rtContext_t* createCtx, uint32_t /*flags*/, int32_t devId)
   Need(createCtx);
   Device& device = TheMachine().DeviceAt(devId);
   device.RequireWorking();
+  if (device.contexts.empty()) TellDeviceState(device, RT_DEVICE_STATE_SET_PRE);
   Context& context = Context::Create(device);
   ThisThread().context = context.Shared<Context>();
   *createCtx = context.handle();
+  TellStreamState(context.default_stream->handle(), RT_STREAM_STATE_CREATE_POST);
   return RT_ERROR_NONE;
 }
 rtError_t rtCtxCreateEx(rtContext_t* createCtx, uint32_t flags, int32_t devId) {
@@ -24,6 +26,8 @@ rtError_t rtCtxDestroy(rtContext_t destroyCtx) {
   Require(destroyCtx != nullptr, "the context is null");
   auto& context = Get<Context>(destroyCtx, Status::kNoContext);
   Require(!context.runtime_owned, "the default context goes only when the device is reset", Status::kNoContext);
+  const auto kept = context.Shared<Context>();
+  TellStreamState(context.default_stream->handle(), RT_STREAM_STATE_DESTROY_PRE);
   context.Destroy();
   return RT_ERROR_NONE;
 }

@@ -1,4 +1,5 @@
 // Copies and fills.
+#include "stubs/device/capture.h"
 #include "stubs/device/transfer.h"
 #include "stubs/rt/rt.h"
 
@@ -84,6 +85,7 @@ rtError_t rtMemcpy(void* dst, uint64_t destMax, const void* src, uint64_t cnt, r
   if (dst == src) return RT_ERROR_NONE;
   Machine& machine = CurrentDevice().machine;
   CheckDirection(machine, copy, DirectionNamed(kind));
+  RequireNoBarringCapture(CurrentContext());
   CopyNow(machine, copy);
   return RT_ERROR_NONE;
 }
@@ -168,6 +170,7 @@ rtError_t rtMemcpy2d(void* dst, uint64_t dstPitch, const void* src, uint64_t src
   const Direction direction = RevisedDirection(copy, kind);
   Require(direction == Direction::kHostToDevice || direction == Direction::kDeviceToHost,
           "a synchronous 2D copy goes between host and device");
+  RequireNoBarringCapture(CurrentContext());
   CopyNow(TheMachine(), copy);
   return RT_ERROR_NONE;
 }
@@ -202,6 +205,7 @@ rtError_t rtMemset(void* devPtr, uint64_t destMax, uint32_t val, uint64_t cnt) {
   Require(devPtr != nullptr, "the pointer is null");
   Machine& machine = CurrentDevice().machine;
   Require(cnt <= destMax, "the count is above the destination's size");
+  RequireNoBarringCapture(CurrentContext());
   FillNow(machine, devPtr, cnt, val);
   return RT_ERROR_NONE;
 }

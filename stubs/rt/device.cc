@@ -1,13 +1,19 @@
 // Selecting, resetting and waiting for devices.
 
-#include "stubs/rt/rt.h"
+#include "stubs/rt/state_callback.h"
 
 namespace fakenpu::model {
 namespace {
 
 rtError_t ResetDevice(int32_t id, bool force) {
   Device& device = TheMachine().DeviceAt(id);
+  const bool last = device.uses() == 1 || (force && device.uses() != 0);
+  if (last) {
+    TellStreamState(device.default_context->default_stream->handle(), RT_STREAM_STATE_DESTROY_PRE);
+    TellDeviceState(device, RT_DEVICE_STATE_RESET_PRE);
+  }
   device.Reset(force);
+  if (last) TellDeviceState(device, RT_DEVICE_STATE_RESET_POST);
   return RT_ERROR_NONE;
 }
 
@@ -20,7 +26,12 @@ struct ControlRegisters {
 }  // namespace
 
 rtError_t rtSetDevice(int32_t devId) {
-  ThisThread().context = TheMachine().DeviceAt(devId).Select().Shared<Context>();
+  Device& device = TheMachine().DeviceAt(devId);
+  if (device.contexts.empty()) TellDeviceState(device, RT_DEVICE_STATE_SET_PRE);
+  Context& context = device.Select();
+  ThisThread().context = context.Shared<Context>();
+  if (device.uses() == 1) TellStreamState(context.default_stream->handle(), RT_STREAM_STATE_CREATE_POST);
+  TellDeviceState(device, RT_DEVICE_STATE_SET_POST);
   return RT_ERROR_NONE;
 }
 rtError_t rtSetDeviceEx(int32_t devId) { return model::rtSetDevice(devId); }

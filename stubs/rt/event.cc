@@ -1,8 +1,10 @@
 // Events.
 #include "stubs/device/event.h"
 
+#include "stubs/device/capture.h"
 #include "stubs/device/ipc_event.h"
-#include "stubs/rt/rt.h"
+#include "stubs/rt/event.h"
+#include "stubs/rt/graph.h"
 
 namespace fakenpu::model {
 namespace {
@@ -40,7 +42,74 @@ Event& ResettableEvent(rtEvent_t handle) {
   return event;
 }
 
+// For the host's questions about an event's record.
+Event& Queryable(Event& event) {
+  Require(event.flags != RT_EVENT_EXTERNAL, "the host cannot ask about an external event", Status::kNotSupported);
+  Require(!IsCaptured(event), "the event was recorded in a capture", Status::kEventCaptured);
+  return event;
+}
+
+// An event is recorded always with the external flag or never, and likewise waited for.
+struct ExternalUse {
+  std::optional<bool> record;
+  std::optional<bool> wait;
+};
+
+Stream& StreamFor(Event& event, rtStream_t handle) {
+  Stream& stream = OwnStream(handle);
+  Require(event.flags != RT_EVENT_IPC || !stream.capturing, "an IPC event cannot be captured", Status::kNotSupported);
+  Require(!IsBound(stream) || (!event.traits.reusable && event.flags != RT_EVENT_DEFAULT),
+          "this kind of event cannot be used in a built model", Status::kNotSupported);
+  return stream;
+}
+
+void RequireSameUse(const Event& event, std::optional<bool>& so_far, bool external) {
+  Require(!external || (event.traits.reusable && event.flags == RT_EVENT_DDSYNC_NS),
+          "this kind of event cannot take the external flag", Status::kNotSupported);
+  Require(so_far.value_or(external) == external, "the event was used with the other flag before");
+  so_far = external;
+}
+
+// Whether a capture must take the event's use for an edge of its graph.
+bool IsForCapture(const Event& event, const Stream& stream) {
+  if (!stream.capturing || event.flags == RT_EVENT_EXTERNAL) return false;
+  Require(event.traits.reusable, "only events that need no reset can be captured", Status::kNotSupported);
+  return true;
+}
+
 }  // namespace
+
+rtError_t RecordEvent(rtEvent_t event, rtStream_t stream, bool external) {
+  Event& own = HostEvent(event);
+  RequireSameUse(own, own.parts.Get<ExternalUse>().record, external);
+  Stream& on = StreamFor(own, stream);
+  if (external) {
+    CaptureExternalRecord(own, on);
+  } else if (!IsForCapture(own, on)) {
+    own.Record(on);
+  } else if (own.traits.streams_can_wait) {
+    CaptureRecord(own, on);
+  }
+  return RT_ERROR_NONE;
+}
+
+rtError_t WaitForEvent(rtStream_t stream, rtEvent_t event, uint32_t timeout, bool external) {
+  Event& own = HostEvent(event);
+  if (!own.traits.streams_can_wait) return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+  RequireSameUse(own, own.parts.Get<ExternalUse>().wait, external);
+  Stream& on = StreamFor(own, stream);
+  if (external) {
+    CaptureExternalWait(own, on);
+  } else if (IsCaptured(own)) {
+    RequireCapturable(on, Status::kCaptureImplicit);
+    CaptureWait(own, on);
+  } else {
+    Require(!IsForCapture(own, on) || !own.recorded(), "the event was recorded outside the capture",
+            Status::kCaptureDependency);
+    own.MakeWait(on, timeout != UINT32_MAX ? SecondsOrNone(timeout) : on.machine().parts.Get<WaitLimit>().time);
+  }
+  return RT_ERROR_NONE;
+}
 
 rtError_t rtEventCreate(rtEvent_t* evt) { return CreateEvent(evt, RT_EVENT_DEFAULT, false); }
 rtError_t rtEventCreateWithFlag(rtEvent_t* evt, uint32_t flag) { return CreateEvent(evt, flag, false); }
@@ -58,26 +127,20 @@ rtError_t rtEventDestroy(rtEvent_t evt) {
 }
 rtError_t rtsEventDestroy(rtEvent_t evt) { return model::rtEventDestroy(evt); }
 
-rtError_t rtEventRecord(rtEvent_t evt, rtStream_t stm) {
-  Event& event = HostEvent(evt);
-  event.Record(OwnStream(stm));
-  return RT_ERROR_NONE;
-}
+rtError_t rtEventRecord(rtEvent_t evt, rtStream_t stm) { return RecordEvent(evt, stm, false); }
 rtError_t rtsEventRecord(rtEvent_t evt, rtStream_t stm) { return model::rtEventRecord(evt, stm); }
 
 rtError_t rtEventReset(rtEvent_t evt, rtStream_t stm) {
   Event& event = HostEvent(evt);
-  event.Reset(OwnStream(stm));
+  Stream& stream = StreamFor(event, stm);
+  Require(!IsForCapture(event, stream), "this kind of event cannot be reset", Status::kNotSupported);
+  event.Reset(stream);
   return RT_ERROR_NONE;
 }
 rtError_t rtsEventReset(rtEvent_t evt, rtStream_t stm) { return model::rtEventReset(evt, stm); }
 
 rtError_t rtStreamWaitEventWithTimeout(rtStream_t stm, rtEvent_t evt, uint32_t timeout) {
-  Event& event = HostEvent(evt);
-  if (!event.traits.streams_can_wait) return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
-  event.MakeWait(OwnStream(stm),
-                 timeout != UINT32_MAX ? SecondsOrNone(timeout) : event.device.machine.parts.Get<WaitLimit>().time);
-  return RT_ERROR_NONE;
+  return WaitForEvent(stm, evt, timeout, false);
 }
 rtError_t rtStreamWaitEvent(rtStream_t stm, rtEvent_t evt) {
   return model::rtStreamWaitEventWithTimeout(stm, evt, UINT32_MAX);
@@ -94,7 +157,9 @@ rtError_t rtsSetOpWaitTimeOut(uint32_t timeout) { return model::rtSetOpWaitTimeO
 
 rtError_t rtEventSynchronizeWithTimeout(rtEvent_t evt, int32_t timeout) {
   Event& event = HostEvent(evt);
-  event.Synchronize(CheckedTimeout(timeout));
+  const Milliseconds limit = CheckedTimeout(timeout);
+  Require(!Queryable(event).in_graph(), "the event is used in a model");
+  event.Synchronize(limit);
   return RT_ERROR_NONE;
 }
 rtError_t rtEventSynchronize(rtEvent_t evt) { return model::rtEventSynchronizeWithTimeout(evt, -1); }
@@ -103,12 +168,15 @@ rtError_t rtsEventSynchronize(rtEvent_t evt, int32_t timeout) {
 }
 
 rtError_t rtEventQuery(rtEvent_t evt) {
-  return ResettableEvent(evt).Query() ? RT_ERROR_NONE : ACL_ERROR_RT_EVENT_NOT_COMPLETE;
+  Event& event = Queryable(ResettableEvent(evt));
+  if (event.in_graph()) NotModelled("an event that a model uses");
+  return event.Query() ? RT_ERROR_NONE : ACL_ERROR_RT_EVENT_NOT_COMPLETE;
 }
 
 rtError_t rtEventQueryStatus(rtEvent_t evt, rtEventStatus_t* status) {
   auto& event = Get<Event>(evt);
   Need(status);
+  if (Queryable(event).in_graph()) NotModelled("an event that a model uses");
   *status = (event.recorded() ? event.Query() : event.traits.reusable) ? RT_EVENT_RECORDED : RT_EVENT_INIT;
   return RT_ERROR_NONE;
 }

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "stubs/device/stream_value.h"
-#include "stubs/rt/rt.h"
+#include "stubs/rt/state_callback.h"
 
 namespace fakenpu::model {
 namespace {
@@ -12,8 +12,10 @@ constexpr uint32_t kMostFlags = 0xffff & ~(RT_STREAM_PRIMARY_DEFAULT | RT_STREAM
 
 rtError_t DestroyStream(rtStream_t handle, bool force) {
   const auto stream = Get<Stream>(handle).Shared<Stream>();
+  stream->RequireNotCapturing();
   OwnStream(handle);
   Require(!stream->runtime_owned, "a default stream goes only with its context");
+  TellStreamState(handle, RT_STREAM_STATE_DESTROY_PRE);
   if (!force && !stream->never_waited_for) stream->machine().scheduler.WaitFor({stream->End()}, std::nullopt);
   Release(*stream);
   return RT_ERROR_NONE;
@@ -38,6 +40,7 @@ rtError_t rtStreamCreateWithFlags(rtStream_t* stm, int32_t priority, uint32_t fl
   stream.flags = flags;
   stream.never_waited_for = (flags & (RT_STREAM_PERSISTENT | RT_STREAM_CP_PROCESS_USE)) != 0;
   *stm = stream.handle();
+  TellStreamState(*stm, RT_STREAM_STATE_CREATE_POST);
   return RT_ERROR_NONE;
 }
 rtError_t rtStreamCreate(rtStream_t* stm, int32_t priority) {
