@@ -35,6 +35,15 @@ aclError aclrtProcessReport(int32_t timeout) {
   return model::rtProcessReport(timeout);
 }
 
+// Only the compact runtime of another family of chips has these.
+aclError aclrtSubscribeHostFunc(uint64_t /*hostFuncThreadId*/, aclrtStream /*exeStream*/) {
+  return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+}
+aclError aclrtUnSubscribeHostFunc(uint64_t /*hostFuncThreadId*/, aclrtStream /*exeStream*/) {
+  return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+}
+aclError aclrtProcessHostFunc(int32_t /*timeout*/) { return ACL_ERROR_RT_FEATURE_NOT_SUPPORT; }
+
 aclError aclrtSetExceptionInfoCallback(aclrtExceptionInfoCallback callback) {
   return model::rtRegTaskFailCallbackByModule("ASCENDCL", callback);
 }
@@ -83,12 +92,14 @@ aclError aclrtBinarySetExceptionCallback(aclrtBinHandle binHandle, aclrtOpExcept
 
 aclError aclrtRegStreamStateCallback(const char* regName, aclrtStreamStateCallback callback, void* args) {
   RequireGiven(regName);
-  return model::rtsRegStreamStateCallback(regName, FromWord<rtsStreamStateCallback>(ToWord<aclrtStreamStateCallback>(callback)), args);
+  return model::rtsRegStreamStateCallback(
+      regName, FromWord<rtsStreamStateCallback>(ToWord<aclrtStreamStateCallback>(callback)), args);
 }
 
 aclError aclrtRegDeviceStateCallback(const char* regName, aclrtDeviceStateCallback callback, void* args) {
   RequireGiven(regName);
-  return model::rtsRegDeviceStateCallback(regName, FromWord<rtsDeviceStateCallback>(ToWord<aclrtDeviceStateCallback>(callback)), args);
+  return model::rtsRegDeviceStateCallback(
+      regName, FromWord<rtsDeviceStateCallback>(ToWord<aclrtDeviceStateCallback>(callback)), args);
 }
 
 }  // namespace fakenpu::model

@@ -14,6 +14,7 @@
 namespace fakenpu::device {
 namespace {
 
+constexpr std::chrono::seconds kLongestWaitForKernels{2};
 constexpr size_t kMostArgumentBytes = 64 << 20;
 
 struct StandIns {
@@ -118,6 +119,14 @@ void LaunchKernel(Stream& stream, Launch launch) {
   }
   if (launch.stand_in == nullptr) launch.stand_in = StandInFor(launch.kernel->name);
   stream.Enqueue(std::make_shared<KernelWork>(std::move(launch)));
+}
+
+void FinishLeadingKernels(Stream& stream) {
+  const auto last = std::find_if(stream.tasks.begin(), stream.tasks.end(),
+                                 [](const auto& task) { return task->fault || LaunchOf(*task->work) == nullptr; });
+  if (last == stream.tasks.begin() || stream.halted) return;
+  // Not on the scenario's time scale, since stand-ins take real time.
+  stream.machine().scheduler.Reach({(*std::prev(last))->point}, Clock::now() + kLongestWaitForKernels);
 }
 
 const Launch* LaunchOf(const Work& work) {

@@ -65,6 +65,9 @@ struct Launch {
 // Ends the call as unmodelled if there is no stand-in.
 void LaunchKernel(Stream& stream, Launch launch);
 
+// Runs the kernels at the stream's head, which hardware would have started long since, but not for ever.
+void FinishLeadingKernels(Stream& stream);
+
 // Null if the work is no kernel.
 const Launch* LaunchOf(const Work& work);
 

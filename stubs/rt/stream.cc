@@ -1,6 +1,7 @@
 // Streams.
 #include <algorithm>
 
+#include "stubs/device/kernel.h"
 #include "stubs/device/stream_value.h"
 #include "stubs/rt/state_callback.h"
 
@@ -16,6 +17,7 @@ rtError_t DestroyStream(rtStream_t handle, bool force) {
   OwnStream(handle);
   Require(!stream->runtime_owned, "a default stream goes only with its context");
   TellStreamState(handle, RT_STREAM_STATE_DESTROY_PRE);
+  if (force) FinishLeadingKernels(*stream);
   if (!force && !stream->never_waited_for) stream->machine().scheduler.WaitFor({stream->End()}, std::nullopt);
   Release(*stream);
   return RT_ERROR_NONE;

@@ -79,6 +79,16 @@ TEST_P(Kernels, OnDifferentStreamsRunAtOnce) {
   EXPECT_TRUE(Finds(Run(program), {}));
 }
 
+TEST_P(Kernels, AtAStreamsHeadSurviveItsForcedEnd) {
+  const auto program = [] {
+    Bench bench;
+    for (int twice = 0; twice < 2; ++twice) OK(LaunchKernel("add", 1, bench.stream, Add, bench.device, 1));
+    OK(aclrtDestroyStreamForce(std::exchange(bench.stream, nullptr)));
+    IS(ByteAt(bench.device), 4);
+  };
+  EXPECT_TRUE(Finds(Run(program), {}));
+}
+
 TEST_P(Kernels, EveryFormOfLaunchReachesTheRegisteredStandIn) {
   const auto program = [] {
     Loaded loaded;
@@ -272,7 +282,8 @@ const Mistake kMistakes[] = {
 
 class Mistakes : public testing::TestWithParam<std::tuple<Mistake, bool, const char*>> {};
 INSTANTIATE_TEST_SUITE_P(All, Mistakes,
-                         testing::Combine(testing::ValuesIn(kMistakes), testing::Bool(), testing::Values("late", "eager")),
+                         testing::Combine(testing::ValuesIn(kMistakes), testing::Bool(),
+                                          testing::Values("late", "eager")),
                          [](const auto& info) { return std::get<0>(info.param).name + std::to_string(info.index); });
 
 TEST_P(Mistakes, AreFoundAndTheirTwinsAreNot) {
@@ -305,6 +316,7 @@ TEST(Launches, RefuseAsTheRuntimeDoes) {
     IS(aclrtLaunchKernelWithHostArgs(function, 1, loaded.stream, nullptr, loaded.device, 8, nullptr, 0), 107000);
     IS(aclrtLaunchKernelWithHostArgs(function, 1, loaded.stream, nullptr, &out, SIZE_MAX, nullptr, 0), 107000);
     IS(aclrtLaunchCallback([](void*) {}, nullptr, ACL_CALLBACK_BLOCK, loaded.stream), 107015);
+    IS(aclrtSubscribeHostFunc(1, loaded.stream), 207000);
     IS(RegisterKernel("", Add), false);
     OK(aclrtBinaryLoadFromFile(WriteFile(FreshPath("kernels.o"), "placeholder").c_str(), nullptr, &out));
     OK(aclrtBinaryUnLoad(out));
@@ -320,7 +332,7 @@ TEST(Reduce, CombinesEachType) {
   };
   constexpr auto kSum = ACL_RT_MEMCPY_SDMA_AUTOMATIC_SUM;
   static constexpr Row kRows[] = {
-      {ACL_FLOAT, kSum, 0x3fc00000, 0xc0800000, 0xc0200000},    // 1.5 - 4
+      {ACL_FLOAT, kSum, 0x3fc00000, 0xc0800000, 0xc0200000},       // 1.5 - 4
       {ACL_FLOAT16, kSum, 0x3c00'7bff, 0x4000'7bff, 0x4200'7c00},  // 1 + 2, and an overflow
       {ACL_FLOAT16, kSum, 0x6800'03ff, 0x3c00'0001, 0x6800'0400},  // A tie goes to even; a subnormal carries.
       {ACL_BF16, kSum, 0x3f80, 0x4000, 0x4040},
