@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "stubs/device/kernel.h"
+#include "stubs/plugin/with_model.h"
 #include "stubs/rt/rt.h"
 
 namespace fakenpu {
@@ -11,23 +12,6 @@ namespace {
 
 using device::KernelRun;
 using device::Status;
-
-// These functions do not pass through the core, which would otherwise catch and unlock.
-template <typename Body>
-int32_t WithModel(const Body& body) {
-  const bool held = CurrentThread().holds_model;
-  int32_t status = 0;
-  try {
-    LockModel();
-    body();
-  } catch (const Refusal& refusal) {
-    status = static_cast<int32_t>(refusal.status);
-  } catch (const std::exception&) {
-    status = static_cast<int32_t>(Status::kInternal);
-  }
-  if (!held) UnlockModel(CurrentThread());
-  return status;
-}
 
 KernelRun& RunOf(void* task) { return *static_cast<KernelRun*>(task); }
 const KernelRun& RunOf(const void* task) { return *static_cast<const KernelRun*>(task); }
@@ -79,9 +63,5 @@ void fakenpu_task_fail(void* task, int32_t code) {
 }
 
 int32_t fakenpu_task_report(void* task, const char* kind, const char* message) {
-  return WithModel([&] {
-    const std::optional<FindingKind> known = kind != nullptr ? FindingKindNamed(kind) : std::nullopt;
-    device::Require(known && message != nullptr, "there is no such kind, or no message");
-    Report(*known, message, RunOf(task).task.origin);
-  });
+  return WithModel([&] { ReportNamed(kind, message, RunOf(task).task.origin); });
 }
