@@ -45,6 +45,13 @@ std::shared_ptr<Segment> ExportedSegment(Commons& commons, ShareableHandle share
   return segment;
 }
 
+Exports::Entry& OwnExport(Commons& commons, ShareableHandle shared) {
+  ExportedSegment(commons, shared);
+  Exports::Entry& entry = PlaceOf(commons, shared);
+  Require(entry.exporter == commons.self(), "only the exporter can admit processes", Status::kDriver);
+  return entry;
+}
+
 }  // namespace
 
 PhysicalHandle& PhysicalHandle::Allocate(Machine& machine, size_t size, const PhysicalProperties& properties) {
@@ -97,9 +104,7 @@ ShareableHandle Export(Machine& machine, const PhysicalMemory& memory, bool open
 void Admit(Machine& machine, ShareableHandle shared, const pid_t* pids, size_t count) {
   Commons& commons = machine.commons();
   const auto lock = commons.Lock();
-  ExportedSegment(commons, shared);
-  Exports::Entry& entry = PlaceOf(commons, shared);
-  Require(entry.exporter == commons.self(), "only the exporter can admit processes", Status::kDriver);
+  Exports::Entry& entry = OwnExport(commons, shared);
   Require(!entry.open_to_all, "the handle was exported without a list of processes", kNotPermitted);
   for (const pid_t* pid = pids; pid != pids + count; ++pid) {
     if (entry.Admits(*pid)) continue;
@@ -107,6 +112,11 @@ void Admit(Machine& machine, ShareableHandle shared, const pid_t* pids, size_t c
     entry.pids[entry.admitted] = *pid;
     ++entry.admitted;
   }
+}
+
+void AdmitAll(Machine& machine, ShareableHandle shared) {
+  const auto lock = machine.commons().Lock();
+  OwnExport(machine.commons(), shared).open_to_all = true;
 }
 
 PhysicalHandle& Import(Device& device, ShareableHandle shared) {

@@ -67,6 +67,7 @@ using ShareableHandle = uint64_t;
 // Unless it is `open_to_all`, only processes that have been admitted can import it.
 ShareableHandle Export(Machine& machine, const PhysicalMemory& memory, bool open_to_all);
 void Admit(Machine& machine, ShareableHandle shared, const pid_t* pids, size_t count);
+void AdmitAll(Machine& machine, ShareableHandle shared);
 
 // Importing it again gives one more reference to the same handle.
 PhysicalHandle& Import(Device& device, ShareableHandle shared);
