@@ -3,12 +3,15 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 
 #include "scenarios/text.h"
 #include "stubs/adx/arguments.h"
 #include "stubs/ascend/excuses.h"
 #include "stubs/ascend/roles.h"
+#include "stubs/catalog/function_id.h"
 #include "stubs/checks/checks.h"
+#include "stubs/core/apis.h"
 #include "stubs/core/call.h"
 #include "stubs/core/describe.h"
 #include "stubs/core/layer.h"
@@ -53,13 +56,35 @@ void NoteCarryingOn(const Call& call) {
   }
 }
 
+// These have codes of their own and know devices by logic id, and the runtime hears nothing of their failures.
+bool BypassesRuntime(uint32_t function) {
+  static const auto kAnswers = [] {
+    constexpr std::array<std::string_view, 5> kLibraries{"libascend_hal.so", "libdcmi.so", "libopapi.so", "libra.so",
+                                                         "libtsdclient.so"};
+    std::bitset<kFunctionCount> answers;
+    for (uint32_t id = 0; id < kFunctionCount; ++id) {
+      answers[id] = std::find(kLibraries.begin(), kLibraries.end(), Functions()[id].library) != kLibraries.end();
+    }
+    return answers;
+  }();
+  return function < kFunctionCount && kAnswers[function];
+}
+
+// The user id of the device that a parameter names, if it names one; -1 for one that the runtime cannot see.
+std::optional<int32_t> UserIdIn(const Call& call, const catalog::Parameter& parameter) {
+  const std::string_view name = parameter.name;
+  const auto id = static_cast<int32_t>(call.arguments[&parameter - call.function.parameters.begin()]);
+  if (parameter.passing != catalog::Passing::kValue) return std::nullopt;
+  if (!BypassesRuntime(call.id)) return name == "deviceId" || name == "devId" ? std::optional(id) : std::nullopt;
+  if (name != "devId" && name != "devid" && name != "dev_id" && name != "logicDeviceId") return std::nullopt;
+  return TheMachine().ids.UserOfLogic(id).value_or(-1);
+}
+
 Device* DeviceAbout(const Call& call) {
   Machine& machine = TheMachine();
   try {
     for (const catalog::Parameter& parameter : call.function.parameters) {
-      const std::string_view name = parameter.name;
-      if (parameter.passing != catalog::Passing::kValue || (name != "deviceId" && name != "devId")) continue;
-      return &machine.DeviceAt(static_cast<int32_t>(call.arguments[&parameter - call.function.parameters.begin()]));
+      if (const std::optional<int32_t> id = UserIdIn(call, parameter)) return &machine.DeviceAt(*id);
     }
     Context* context = PeekAtContext();
     return context != nullptr ? &context->device : nullptr;
@@ -115,7 +140,8 @@ void OnStatus(const Call& call, Word status, const std::string* reason) {
   // A task's fault shows when a wait returns it.
   if (reason != nullptr && site_fault == SiteFault::kQueued) site_fault = SiteFault::kShown;
   if (call.firing.watch != nullptr && reason == nullptr) ExcuseScriptedFailure(call, static_cast<int64_t>(status));
-  if (!adx::IsAdx(call.function)) model::LeaveError(call.id, static_cast<int64_t>(status), reason);
+  if (BypassesRuntime(call.id) || adx::IsAdx(call.function)) return;
+  model::LeaveError(call.id, static_cast<int64_t>(status), reason);
 }
 
 bool BreakDevice(const Call& call, Word status, scenario::Cure cure) {

@@ -5,6 +5,11 @@ _ACL_RUNTIME = ["acl/acl_base_rt.h", "acl/acl_platform.h", "acl/acl_rt*.h"]
 # NAME stands for libNAME.so. It exports the functions of its `headers`, and `needs` other libraries (DT_NEEDED).
 # The first library that exports a function is its home.
 LIBRARIES = {
+    "ascend_hal": struct(headers = ["ascend_hal.h"], needs = []),
+    "ra": struct(headers = ["hccp.h"], needs = []),
+    "tsdclient": struct(headers = ["tsd/*"], needs = []),
+    "opapi": struct(headers = ["aclnnop/*"], needs = []),
+    "dcmi": struct(headers = ["dcmi_*.h"], needs = []),
     "runtime": struct(headers = ["rt_external*.h", "runtime/*"], needs = []),
     "acl_rt_impl": struct(headers = [], needs = []),
     "acl_rt": struct(headers = _ACL_RUNTIME, needs = ["runtime"]),
@@ -27,6 +32,7 @@ ALL_LIBRARIES = dict(LIBRARIES, fakenpu = struct(headers = ["fakenpu/*"], needs 
 HEADER_ALIASES = [
     ("adump_*.h", "dump/"),
     ("adx_*.h", "dump/"),
+    ("ascend_hal.h", "driver/"),
     ("rt_external*.h", "runtime/"),
     ("runtime/*.h", "runtime/runtime/"),
     ("runtime/*.h", "experiment/runtime/runtime/"),
