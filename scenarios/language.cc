@@ -174,6 +174,34 @@ struct Returns : Map<Scalar> {
   }
 };
 
+struct MissingKeys {
+  struct Target {
+    std::vector<Name> libraries;
+    std::vector<Name> symbols;
+    bool optional = false;
+  };
+
+  template <typename Key>
+  static void Declare(Key key, Target& missing) {
+    constexpr OneOrList<Identifier> kNames{{}, Length::kAny};
+    key("libraries", "File names, such as \"libopapi.so\".", kNames, missing.libraries);
+    key("symbols", "Functions, by name or glob.", kNames, missing.symbols);
+    key("optional", "The program need not look for these.", Flag{}, missing.optional);
+  }
+
+  static void Check(const Field& /*field*/, const Target& /*missing*/) {}
+};
+
+// Each file adds to what the earlier ones lack.
+struct Absences : Object<MissingKeys> {
+  static void Read(const Field& field, Missing& missing) {
+    Target given;
+    Object::Read(field, given);
+    for (Name& name : given.libraries) missing.libraries.push_back({std::move(name), given.optional});
+    for (Name& name : given.symbols) missing.symbols.push_back({std::move(name), given.optional});
+  }
+};
+
 struct FileKeys : IndependentKeys<Draft> {
   template <typename Key>
   static void Declare(Key key, Draft& draft) {
@@ -185,7 +213,7 @@ struct FileKeys : IndependentKeys<Draft> {
     key("machine", "The simulated machine.", Object<MachineKeys>{}, draft);
     key("returns", "Function name or glob to what every call of it returns.", Returns{}, draft.file.returns);
     key("rules", "Faults and scripted answers. The first that fires decides.", List<RuleObject>{}, draft.file.rules);
-    key("missing", "Not supported yet.", NotSupported{}, draft);
+    key("missing", "Libraries and symbols that the loader does not find.", Absences{}, scenario.missing);
     key("checks", "Kind of finding to its level.", Object<CheckKeys>{}, scenario.checks);
     key("suppress", "Findings to silence.", List<Object<SuppressionKeys>>{}, scenario.suppress);
     key("expect", "What must be true of the run.", Object<ExpectKeys>{}, scenario.expect);

@@ -167,6 +167,17 @@ struct Machine {
   bool dump_rings = false;
 };
 
+// A library or a symbol that the loader must not find.
+struct Absence {
+  Name name;              // For a symbol, a function's name or a glob.
+  bool optional = false;  // Nothing need look for it.
+};
+
+struct Missing {
+  std::vector<Absence> libraries;
+  std::vector<Absence> symbols;
+};
+
 // One file's text. A scenario travels to other processes as its sources.
 struct Source {
   std::string name;
@@ -179,6 +190,7 @@ struct Scenario {
   Machine machine;
   std::vector<Rule>
       rules;  // By precedence: a later file before an earlier one, and in a file "rules" before "returns".
+  Missing missing;
   Severities checks = DefaultSeverities();
   std::vector<Suppression> suppress;
   Expectations expect;

@@ -21,6 +21,7 @@ struct RunOptions {
   bool update = false;
   std::optional<std::string> timeout;
   std::optional<std::string> seed;
+  std::optional<std::string> machine;
   std::vector<std::string> command;
 };
 int RunCommand(const RunOptions& options);

@@ -127,6 +127,7 @@ class CommandLine {
     run.add_flag("--update", run_.update, "Store the calls in the golden file instead");
     AddText(run, "--timeout", "SECONDS", run_.timeout, "End every process after this long; or with a unit: 500ms");
     AddText(run, "--seed", "N", run_.seed, "Replace the scenario's seed");
+    AddText(run, "--machine", "DIR", run_.machine, "Share one machine with the other runs that are given this folder");
     run.footer(kRunFooter);
     run.callback([this] { status_ = RunCommand(run_); });
   }

@@ -130,6 +130,8 @@ int RunCommand(const RunOptions& options) {
   if (options.trace) OpenOutput(trace, "the trace", *options.trace, taken);
   if (options.report) OpenOutput(report, "the report", *options.report, taken);
   if (golden && !trace) trace.emplace("the trace", "/dev/null");
+  std::optional<harness::SharedMachine> machine;
+  if (options.machine) request.machine = &machine.emplace(*options.machine, script.scenario().machine);
   if (trace) request.trace = &*trace;
   if (report) report->Begin();  // If we are killed, an earlier run's verdict must not stand for this one's.
 

@@ -17,16 +17,11 @@ namespace fakenpu::harness {
 namespace {
 
 constexpr const char* kCore = "libfakenpu.so";
-constexpr const char* kPreload = "libfakenpu_preload.so";
 constexpr const char* kAudit = "libfakenpu_audit.so";
 
 std::string Inherited(const std::string& name) {
   const char* value = std::getenv(name.c_str());
   return value != nullptr ? value : name == "PATH" ? "/usr/local/bin:/usr/bin:/bin" : "";
-}
-
-std::string Joined(const std::string& first, const std::string& second) {
-  return first.empty() || second.empty() ? first + second : first + ":" + second;
 }
 
 // After the user's, so that a sanitizer's library stays first and an interposer finds ours beneath it.
@@ -68,6 +63,10 @@ void AddPlugins(Environment& environment) {
 }
 
 }  // namespace
+
+std::string Joined(const std::string& first, const std::string& second) {
+  return first.empty() || second.empty() ? first + second : first + ":" + second;
+}
 
 Toolkit::Toolkit(std::string root) : root_(std::move(root)) {
   if (const size_t at = root_.find_first_of(":;"); at != std::string::npos) {

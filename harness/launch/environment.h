@@ -9,6 +9,12 @@
 
 namespace fakenpu::harness {
 
+// Needs the libraries that every process gets, whether it asks for them or not.
+inline constexpr const char* kPreload = "libfakenpu_preload.so";
+
+// Two lists that are separated by colons, as one.
+std::string Joined(const std::string& first, const std::string& second);
+
 class Toolkit {
  public:
   // Throws if `root` holds no toolkit, or cannot be named in a search path.

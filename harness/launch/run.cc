@@ -1,12 +1,12 @@
 #include "harness/launch/run.h"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <set>
 
+#include "harness/launch/memory_file.h"
 #include "harness/loader/variables.h"
 #include "stubs/core/apis.h"
 #include "stubs/core/describe.h"
@@ -19,10 +19,6 @@ namespace {
 
 // For a command to end after SIGTERM or SIGHUP. Ctrl-C sets no limit, since a debugger lives on after it.
 constexpr std::chrono::seconds kTimeToTerminate{5};
-
-Descriptor MemoryFile(const char* name) {
-  return Descriptor(CheckSystem(memfd_create(name, MFD_CLOEXEC), "cannot make the run's shared memory"));
-}
 
 double Seconds(scenario::Duration time) { return std::chrono::duration<double>(time).count(); }
 
@@ -52,7 +48,9 @@ Run::Run(Request request, const Signals& signals)
     : request_(std::move(request)),
       journal_file_(MemoryFile("fakenpu-journal")),
       refusals_(MemoryFile("fakenpu-refusals")),
-      journal_(request_.script->scenario().sources, request_.script->tallies(), journal_file_.get()) {
+      journal_(request_.script->scenario().sources, request_.script->tallies(), journal_file_.get()),
+ absences_(request_.script->scenario().missing, request_.environment) {
+ if (request_.machine != nullptr) journal_.SetMachinePath(request_.machine->path());
   journal_.SetCensus(request_.script->census() == Script::Census::kTaken);
   request_.environment[kJournalVariable] = journal_file_.PathForOthers();
   request_.environment[loader::kRefusalsVariable] = refusals_.PathForOthers();
@@ -98,6 +96,7 @@ Outcome Run::Finish() {
     outcome.injected += ledger.Total(rule, Count::kFired);
   }
   outcome.verdict = Judge(script, ledger, outcome.calls);
+  absences_.AddUnsought(outcome.verdict);
   AddRefusedLibraries(outcome.verdict);
   if (request_.trace != nullptr) FinishTrace(outcome.verdict);
   outcome.status = JudgeEnding(outcome);

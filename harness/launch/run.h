@@ -12,11 +12,13 @@
 #include <chrono>
 #include <optional>
 
+#include "harness/launch/absences.h"
 #include "harness/launch/command.h"
 #include "harness/launch/environment.h"
 #include "harness/launch/outcome.h"
 #include "harness/launch/output_file.h"
 #include "harness/launch/process_tree.h"
+#include "harness/launch/shared_machine.h"
 #include "harness/launch/signals.h"
 #include "stubs/core/descriptor.h"
 #include "stubs/core/journal.h"
@@ -33,6 +35,7 @@ struct Request {
   OutputFile* trace = nullptr;
   std::optional<scenario::Duration> timeout;
   scenario::Duration linger = std::chrono::seconds(2);  // For processes that outlive the command.
+  const SharedMachine* machine = nullptr;  // Null for one of the run's own.
 };
 
 class Run {
@@ -61,6 +64,7 @@ class Run {
   Descriptor journal_file_;
   Descriptor refusals_;
   Journal journal_;
+  Absences absences_;
   std::optional<ProcessTree> tree_;
   Clock::time_point deadline_ = Clock::time_point::max();
   bool deadline_is_timeout_ = true;

@@ -1,5 +1,6 @@
 // An LD_AUDIT module. A preload does not stop a program that names a real CANN library by its full path; this gives it
-// ours instead, and ends a process that is about to run one for which we have no replacement.
+// ours instead, and ends a process that is about to run one for which we have no replacement. It also hides what the
+// scenario says is missing.
 #include <fcntl.h>
 #include <link.h>
 
@@ -12,11 +13,12 @@ namespace {
 
 // Those that reach the driver, or the real runtime's insides.
 constexpr const char* kRealLibraries =
-    "libascend_hal.so:libdrvdsmi_host.so:libdcmi.so:libtsdclient.so:libra.so:libhccl.so:libhcomm.so:libhccl_plf.so:"
-    "libopapi.so:libnnopbase.so:libacl_mdl.so:libacl_op_compiler.so:libacl_op_executor.so:libacl_dvpp.so:"
+    "libdrvdsmi_host.so:libhccl.so:libhcomm.so:libhccl_plf.so:libnnopbase.so:libacl_mdl.so:libacl_op_compiler.so:"
+    "libacl_op_executor.so:libacl_dvpp.so:"
     "libge_compiler.so:libge_runner.so:libge_executor.so:libruntime_common.so:libruntime_v100.so:libruntime_v200.so:"
     "libruntime_v201.so:libprofimpl.so";
 
+constexpr const char* kNowhere = "/fakenpu-missing";
 constexpr int kVerdictFailed = 123;
 
 // Copies, since programs write over their environment. The loader's lock guards all of this.
@@ -24,6 +26,9 @@ Text folder;
 Text replaced;
 Text refusals;
 Text allowed;
+Text missing;
+Text sought;
+Text copies;
 Text answer;
 Text redirects;
 char** start_arguments = nullptr;  // Null once the program runs.
@@ -35,6 +40,9 @@ char** start_environment = nullptr;
   refusals.Append(ValueOf(kRefusalsVariable, environment));
   allowed.Append(ValueOf(kAllowVariable, environment));
   redirects.Append(ValueOf(kRedirectsVariable, environment));
+  missing.Append(ValueOf(kMissingVariable, environment));
+  sought.Append(ValueOf(kSoughtVariable, environment));
+  copies.Append(ValueOf(kCopiesVariable, environment));
   start_arguments = arguments;
   start_environment = environment;
 }
@@ -77,6 +85,32 @@ const char* PluginFor(const char* path) {
       return NextEntry(entry);
   }
   return nullptr;
+}
+
+const char* OurPath(const char* entry) {
+  return answer.Clear().Append(folder.get()).Append("/").Append(entry, ':').get();
+}
+
+// The loader goes through its whole search and words the failure itself. It asks only once about a full path.
+const char* Hide(const char* name, const char* entry) {
+  const int64_t file = SystemCall(SYS_openat, AT_FDCWD, sought.get(), O_WRONLY | O_CLOEXEC);
+  if (file >= 0) {
+    SystemCall(SYS_pwrite64, file, "1", 1, entry - missing.get());
+    SystemCall(SYS_close, file);
+  }
+  if (name == BaseName(name)) return name;
+  return answer.Clear().Append(kNowhere).Append(*name == '/' ? "" : "/").Append(name).get();
+}
+
+// So that dlerror, dladdr and debuggers know a copy by the path of its original.
+void RenameIfCopy(link_map& library) {
+  for (const char* entry = copies.get(); *entry != '\0'; entry = NextEntry(NextEntry(entry))) {
+    const char* rest = After(library.l_name, NextEntry(entry));
+    if (rest == nullptr || (*rest != ':' && *rest != '\0')) continue;
+    const char* path = OurPath(entry);
+    for (char* name = library.l_name; *name != '\0' && (*name = *path++) != '\0';) ++name;
+    return;
+  }
 }
 
 // 0 if there is none.
@@ -127,11 +161,15 @@ unsigned la_version(unsigned /*version*/) { return folder.size() != 0 ? 1 : 0; }
 
 // The loader knows a file that it has already mapped, so this gives the preloaded instance.
 char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned flag) {
+  if (const char* absent = Find(missing.get(), name)) return const_cast<char*>(Hide(name, absent));
   if (const char* plugin = flag == LA_SER_ORIG ? PluginFor(name) : nullptr) {
     return const_cast<char*>(answer.Clear().Append(plugin, ':').get());
   }
-  if (const char* entry = flag == LA_SER_ORIG ? Find(replaced.get(), name) : nullptr) {
-    name = answer.Clear().Append(folder.get()).Append("/").Append(entry, ':').get();
+  const char* entry = flag == LA_SER_ORIG ? Find(replaced.get(), name) : nullptr;
+  if (const char* copy = entry != nullptr ? Find(copies.get(), name) : nullptr) {
+    name = answer.Clear().Append(NextEntry(copy), ':').get();
+  } else if (entry != nullptr && Find(allowed.get(), name) == nullptr) {
+    name = OurPath(entry);
   }
   return const_cast<char*>(name);
 }
@@ -139,6 +177,7 @@ char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned flag) {
 // The library is mapped, but none of its code has run.
 unsigned la_objopen(link_map* library, Lmid_t /*space*/, uintptr_t* /*cookie*/) {
   if (*library->l_name == '\0') return 0;
+  RenameIfCopy(*library);
   if (IsReal(*library)) Refuse(library->l_name);
   if (start_arguments != nullptr && (DynamicEntry(*library, DT_FLAGS) & DF_STATIC_TLS) != 0) {
     MakeRoomForStaticTls(*library, start_arguments, start_environment);

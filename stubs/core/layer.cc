@@ -32,6 +32,14 @@ bool IsThisProcess(const scenario::ProcessFilter& filter) {
   return !filter.child || *filter.child == ForkOrdinal();
 }
 
+// For a scenario that the process itself brings, when the loader has long done its work.
+void RefuseAbsences(const std::vector<scenario::Absence>& absences) {
+  if (absences.empty()) return;
+  throw scenario::Error(absences.front().name.place,
+                        "nothing can be made missing once the program has started; give this scenario to "
+                        "\"fakenpu run -s\"");
+}
+
 }  // namespace
 
 Layer::Layer(std::unique_ptr<const Script> script, Ledger ledger) : script_(std::move(script)), ledger_(ledger) {
@@ -44,6 +52,8 @@ Layer::Layer(std::unique_ptr<const Script> script, int sharing, std::shared_ptr<
       ledger_(ledger_memory_.data(), script_->tallies()),
       below_(std::move(below)),
       machine_layer_(machine == Machine::kFresh ? this : &below_->MachineLayer()) {
+  RefuseAbsences(script_->scenario().missing.libraries);
+  RefuseAbsences(script_->scenario().missing.symbols);
   Restart();
 }
 

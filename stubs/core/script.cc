@@ -23,6 +23,16 @@ std::vector<uint32_t> Resolve(const scenario::Name& name) {
   throw Error(name.place, scenario::UnknownName("function", name.text, FunctionNames()));
 }
 
+void CheckNames(const scenario::Missing& missing) {
+  for (const scenario::Absence& symbol : missing.symbols) Resolve(symbol.name);
+  const auto libraries = catalog::BuiltInApi().libraries;
+  for (const scenario::Absence& library : missing.libraries) {
+    const auto& [place, name] = library.name;
+    if (std::find(libraries.begin(), libraries.end(), name) != libraries.end()) continue;
+    throw Error(place, scenario::UnknownName("library", name, {libraries.begin(), libraries.end()}));
+  }
+}
+
 bool NeedsModel(const scenario::Rule& rule) { return rule.task || rule.corrupt || rule.model == true; }
 
 void BindAction(uint32_t id, Watch& watch) {
@@ -51,6 +61,7 @@ void BindAction(uint32_t id, Watch& watch) {
 
 Script::Script(scenario::Scenario scenario, Census census) : scenario_(std::move(scenario)), census_(census) {
   backend::CheckMachine(scenario_);
+  CheckNames(scenario_.missing);
   functions_of_.resize(tallies());
   only_succeeds_.resize(scenario_.rules.size(), true);
   firings_needed_.resize(scenario_.rules.size(), 1);

@@ -60,7 +60,7 @@ TEST(ErrorsTest, BadKeysAndValuesAreRefusedWithTheirPlace) {
       {"{\n\"rule\": []}", R"(s.json:2: rule: unknown key "rule"; did you mean "rules"?)"},
       {"{\"seed\": 1,\n\"seed\": 1}", R"(s.json:2: seed: repeated key "seed"; it is also on line 1)"},
       {R"({"rules": [{}, {"when": {"a": 1, "b": 1, "\u0061": 2}}]})", "rules[1].when.a: repeated key"},
-      {R"({"missing": {}})", "missing: this key is not supported yet"},
+      {R"({"missing": {"symbol": ["rtMalloc"]}})", R"(did you mean "symbols"?)"},
       {R"({"seed": -1})", "seed: expected a whole number of at least 0, not -1"},
       {R"({"seed": 1.5})", "not 1.5"},
       {R"({"seed": 18446744073709551616})", "seed: expected a whole number"},
