@@ -124,15 +124,6 @@ struct Word {
   std::string Schema() const;
 };
 
-// A key of the language whose behaviour is not built. It is refused, since ignoring it would pass tests falsely.
-struct NotSupported {
-  template <typename T>
-  static void Read(const Field& field, T& /*target*/) {
-    field.Fail("this key is not supported yet");
-  }
-  static std::string Schema() { return R"("not": {})"; }
-};
-
 enum class Length : uint8_t { kAny, kNotEmpty };
 
 // Appends to its target.

@@ -49,8 +49,8 @@ Run::Run(Request request, const Signals& signals)
       journal_file_(MemoryFile("fakenpu-journal")),
       refusals_(MemoryFile("fakenpu-refusals")),
       journal_(request_.script->scenario().sources, request_.script->tallies(), journal_file_.get()),
- absences_(request_.script->scenario().missing, request_.environment) {
- if (request_.machine != nullptr) journal_.SetMachinePath(request_.machine->path());
+      absences_(request_.script->scenario().missing, request_.environment) {
+  if (request_.machine != nullptr) journal_.SetMachinePath(request_.machine->path());
   journal_.SetCensus(request_.script->census() == Script::Census::kTaken);
   request_.environment[kJournalVariable] = journal_file_.PathForOthers();
   request_.environment[loader::kRefusalsVariable] = refusals_.PathForOthers();

@@ -35,7 +35,7 @@ struct Request {
   OutputFile* trace = nullptr;
   std::optional<scenario::Duration> timeout;
   scenario::Duration linger = std::chrono::seconds(2);  // For processes that outlive the command.
-  const SharedMachine* machine = nullptr;  // Null for one of the run's own.
+  const SharedMachine* machine = nullptr;               // Null for one of the run's own.
 };
 
 class Run {
