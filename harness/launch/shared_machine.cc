@@ -25,7 +25,7 @@ struct Description {
   std::array<std::array<char, 512>, 16> settings;
 };
 
-// All but "visible_devices", which is a process's own view.
+// All but those that only shape a process's own view, such as "visible_devices".
 std::vector<std::string> SettingsOf(const scenario::Machine& machine) {
   const device::Soc& soc = *device::FindSoc(machine.soc.text);
   std::string ids;

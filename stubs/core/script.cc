@@ -24,7 +24,10 @@ std::vector<uint32_t> Resolve(const scenario::Name& name) {
 }
 
 void CheckNames(const scenario::Missing& missing) {
-  for (const scenario::Absence& symbol : missing.symbols) Resolve(symbol.name);
+  for (const scenario::Absence& symbol : missing.symbols) {
+    if (IsOfPlugin(Resolve(symbol.name).front()))
+      throw Error(symbol.name.place, "a plugin's function cannot be missing");
+  }
   const auto libraries = catalog::BuiltInApi().libraries;
   for (const scenario::Absence& library : missing.libraries) {
     const auto& [place, name] = library.name;
