@@ -107,7 +107,7 @@ class OverwrittenSourceCheck : public Watcher {
     for (; guard != guards->end() && guard->task == task->point.task; ++guard) {
       if (guard->source.address != range.address || std::exchange(guard->has_run, true)) continue;
       // An earlier task may have filled the source; so may a host function, or the host before it let the stream go on.
-      const bool held_for_the_host = task->stream->past.tick > task->queued_at;
+      const bool held_for_the_host = task->stream->past.tick > task->issued_at;
       guard->armed() && !held_for_the_host ? guard->Verify() : guard->Arm();
     }
   }

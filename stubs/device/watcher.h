@@ -46,9 +46,6 @@ class Watcher {
   // The host has learnt that more of a stream's tasks are finished than those up to `before`.
   virtual void OnObserved(Timeline& /*timeline*/, uint64_t /*before*/) {}
 
-  // A host function or a kernel's stand-in, which may write any host memory, starts or ends.
-  virtual void OnProgramCode() {}
-
   // This thread's wait cannot end. `blocked` is the task that holds it up, if any.
   virtual void OnDeadlock(const Task* /*blocked*/, std::string_view /*waits_for*/) {}
 

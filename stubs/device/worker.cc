@@ -105,7 +105,6 @@ Progress ProgramWork::Run(Task& task) const {
                     machine = stream.machine().shared_from_this()] {
       if (machine->ended) return;
       if (IsHostCode()) machine->scheduler.Observe(before, past);
-      machine->Tell(&Watcher::OnProgramCode);
       const Task* outer = std::exchange(running_task, task.get());
       Status status = Status::kOk;
       ++machine->running_functions;
@@ -116,7 +115,6 @@ Progress ProgramWork::Run(Task& task) const {
       --machine->running_functions;
       running_task = outer;
       outcome.status = status;
-      machine->Tell(&Watcher::OnProgramCode);
       machine->scheduler.RunDue();
       machine->scheduler.Announce();
     });
