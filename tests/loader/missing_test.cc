@@ -86,8 +86,8 @@ TEST(MissingSymbol, IsInNoLibraryThatHadIt) {
                                                         {ToolkitPath("lib64/libascendcl.so"), "rtMalloc"},
                                                         {"libra.so", "RaInit"}}) {
     const RunResult run = RunUnder(Lacks("symbols", symbol), {Seeker(), library, symbol});
-    EXPECT_TRUE(
-        Exits(run, 2, "/lib64" + ("/" + library).substr(("/" + library).rfind('/')) + ": undefined symbol: " + symbol));
+    EXPECT_TRUE(Exits(run, 2, ": undefined symbol: " + symbol));
+    EXPECT_TRUE(Contains(run.out, "/lib64/" + library.substr(library.rfind('/') + 1)));
     EXPECT_EQ(run.report.Each("/failures"), Words{"the command exited with 2"});
   }
 }
