@@ -20,8 +20,9 @@ const Call& HandlersCall() {
 }
 
 }  // namespace
+}  // namespace fakenpu
 
-extern "C" {
+using namespace fakenpu;  // NOLINT(google-build-using-namespace): these functions have no namespace.
 
 void* fakenpu_plugin_state(const void* key, void* (*make)(), void (*destroy)(void*)) {
   void* found = nullptr;
@@ -72,6 +73,3 @@ int64_t fakenpu_plugin_failure() {
   const Call* call = CurrentThread().call;
   return call != nullptr && call->function.errors.size != 0 ? call->function.errors[0] : 0;
 }
-
-}  // extern "C"
-}  // namespace fakenpu

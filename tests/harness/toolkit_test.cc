@@ -163,11 +163,15 @@ TEST(Libraries, ExportOnlyTheApi) {
       {"sh", "-c", R"(for name in "$0"/lib*.so; do nm -DCgj --defined-only "$name"; done)", ToolkitPath("lib64")});
   ASSERT_TRUE(Exits(symbols, 0, "\naclInit\n"));
   const std::string functions = Fakenpu({"list", "functions"}).out + ReadFile(ToolkitPath("include/securec.h"));
+  const std::string variables = ReadFile(ToolkitPath("include/adump_pub.h"));
   std::istringstream lines(symbols.out);
   for (std::string line; std::getline(lines, line);) {
     if (line.rfind("fakenpu_", 0) == 0 || line.rfind("la_", 0) == 0) continue;
     line.resize(std::min(line.size(), line.find_first_of("([")));
-    EXPECT_NE(functions.find(" " + line.substr(line.rfind(':') + 1) + "("), std::string::npos) << line;
+    const std::string name = line.substr(line.rfind(':') + 1);
+    EXPECT_TRUE(functions.find(" " + name + "(") != std::string::npos ||
+                variables.find("*" + name + ";") != std::string::npos)
+        << line;
   }
 }
 

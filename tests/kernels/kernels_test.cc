@@ -86,7 +86,8 @@ TEST_P(Kernels, AtAStreamsHeadSurviveItsForcedEnd) {
     OK(aclrtDestroyStreamForce(std::exchange(bench.stream, nullptr)));
     IS(ByteAt(bench.device), 4);
   };
-  EXPECT_TRUE(Finds(Run(program), {}));
+  // It is no wait, so the memory is freed on trust.
+  EXPECT_TRUE(Finds(Run(program), {"in-flight"}));
 }
 
 TEST_P(Kernels, EveryFormOfLaunchReachesTheRegisteredStandIn) {

@@ -131,7 +131,7 @@ TEST(Forward, IsMockedInAGoogleTest) {
                              "-lstore", "-lfakenpu", "-lgmock_main", "-lgmock", "-lgtest", "-pthread"}),
                     0));
   Variables variables = kUninstrumented;
-  variables["LD_LIBRARY_PATH"] = plugin + "/lib64";
+  variables["LD_LIBRARY_PATH"] = plugin + "/lib64:" + ToolkitPath("lib64");
   EXPECT_TRUE(Exits(Execute({test}, variables), 0, "PASSED  ] 1 test"));
 }
 
