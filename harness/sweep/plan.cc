@@ -165,7 +165,7 @@ std::vector<Fault> PlanFaults(const Ledger& census, const PlanOptions& options, 
       continue;
     }
     const Point point = PointAt(site, excerpts);
-        const bool gives_address =
+    const bool gives_address =
         function.result->kind == catalog::Kind::kPointer || function.result->kind == catalog::Kind::kText;
     const auto add = [&](const char* kind, int64_t code, const std::string& words) {
       const std::string result = gives_address && code == 0 ? "null" : CodeAsJson(function, code);

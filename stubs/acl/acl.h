@@ -15,7 +15,9 @@ void RequireGiven(Pointers... pointers) {
   RequireValid((... && (pointers != nullptr)), "a pointer or handle argument is null");
 }
 
-inline void RequireUnused(const void* reserved) { RequireValid(reserved == nullptr, "a reserved argument is not null"); }
+inline void RequireUnused(const void* reserved) {
+  RequireValid(reserved == nullptr, "a reserved argument is not null");
+}
 
 // Whether aclInit is in force.
 bool IsInitialised();

@@ -1,7 +1,8 @@
 // Events and notifies.
 
-#include "stubs/acl/acl.h"
 #include "stubs/rt/event.h"
+
+#include "stubs/acl/acl.h"
 
 namespace fakenpu::model {
 

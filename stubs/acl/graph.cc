@@ -87,9 +87,7 @@ aclError aclmdlRIExecuteAsync(aclmdlRI modelRI, aclrtStream stream) {
   return model::rtModelExecute(modelRI, stream, 0);
 }
 
-aclError aclmdlRIAbort(aclmdlRI modelRI) {
-  return model::rtModelAbort(modelRI);
-}
+aclError aclmdlRIAbort(aclmdlRI modelRI) { return model::rtModelAbort(modelRI); }
 
 aclError aclmdlRIDestroy(aclmdlRI modelRI) {
   RequireGiven(modelRI);
@@ -151,10 +149,12 @@ aclError aclrtActiveStream(aclrtStream activeStream, aclrtStream stream) {
   return model::rtStreamActive(activeStream, stream);
 }
 
-aclError aclrtSwitchStream(void* leftValue, aclrtCondition cond, void* rightValue, aclrtCompareDataType dataType, aclrtStream trueStream, aclrtStream falseStream, aclrtStream stream) {
+aclError aclrtSwitchStream(void* leftValue, aclrtCondition cond, void* rightValue, aclrtCompareDataType dataType,
+                           aclrtStream trueStream, aclrtStream falseStream, aclrtStream stream) {
   RequireGiven(leftValue, rightValue, trueStream, stream);
   RequireUnused(falseStream);
-  return model::rtStreamSwitchEx(leftValue, static_cast<rtCondition_t>(cond), rightValue, trueStream, stream, static_cast<rtSwitchDataType_t>(dataType));
+  return model::rtStreamSwitchEx(leftValue, static_cast<rtCondition_t>(cond), rightValue, trueStream, stream,
+                                 static_cast<rtSwitchDataType_t>(dataType));
 }
 
 }  // namespace fakenpu::model

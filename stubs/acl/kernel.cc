@@ -155,7 +155,8 @@ aclError aclrtKernelArgsFinalize(aclrtArgsHandle argsHandle) {
 aclError aclrtLaunchKernelV2(aclrtFuncHandle funcHandle, uint32_t numBlocks, const void* argsData, size_t argsSize,
                              aclrtLaunchKernelCfg* cfg, aclrtStream stream) {
   RequireGiven(funcHandle, argsData);
-  return model::rtsLaunchKernelWithDevArgs(funcHandle, numBlocks, stream, AsRt(cfg), argsData, Narrow(argsSize), nullptr);
+  return model::rtsLaunchKernelWithDevArgs(funcHandle, numBlocks, stream, AsRt(cfg), argsData, Narrow(argsSize),
+                                           nullptr);
 }
 aclError aclrtLaunchKernel(aclrtFuncHandle funcHandle, uint32_t numBlocks, const void* argsData, size_t argsSize,
                            aclrtStream stream) {
@@ -182,13 +183,14 @@ aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle funcHandle, uint32_t numB
 aclError aclrtReduceAsync(void* dst, const void* src, uint64_t count, aclrtReduceKind kind, aclDataType type,
                           aclrtStream stream, void* reserve) {
   static constexpr std::pair<aclDataType, rtDataType_t> kTypes[] = {
-      {ACL_FLOAT, RT_DATA_TYPE_FP32},    {ACL_FLOAT16, RT_DATA_TYPE_FP16}, {ACL_BF16, RT_DATA_TYPE_BFP16},
-      {ACL_INT4, RT_DATA_TYPE_INT4},     {ACL_INT8, RT_DATA_TYPE_INT8},    {ACL_INT16, RT_DATA_TYPE_INT16},
-      {ACL_INT32, RT_DATA_TYPE_INT32},   {ACL_UINT8, RT_DATA_TYPE_UINT8},  {ACL_UINT16, RT_DATA_TYPE_UINT16},
+      {ACL_FLOAT, RT_DATA_TYPE_FP32},   {ACL_FLOAT16, RT_DATA_TYPE_FP16}, {ACL_BF16, RT_DATA_TYPE_BFP16},
+      {ACL_INT4, RT_DATA_TYPE_INT4},    {ACL_INT8, RT_DATA_TYPE_INT8},    {ACL_INT16, RT_DATA_TYPE_INT16},
+      {ACL_INT32, RT_DATA_TYPE_INT32},  {ACL_UINT8, RT_DATA_TYPE_UINT8},  {ACL_UINT16, RT_DATA_TYPE_UINT16},
       {ACL_UINT32, RT_DATA_TYPE_UINT32}};
   RequireGiven(dst, src);
   RequireUnused(reserve);
-  return model::rtReduceAsync(dst, count, src, count, static_cast<rtRecudeKind_t>(kind), RtTypeOf(type, kTypes), stream);
+  return model::rtReduceAsync(dst, count, src, count, static_cast<rtRecudeKind_t>(kind), RtTypeOf(type, kTypes),
+                              stream);
 }
 
 aclError aclrtRandomNumAsync(const aclrtRandomNumTaskInfo* taskInfo, aclrtStream stream, void* reserve) {

@@ -63,7 +63,7 @@ class Ledger {
   // `memory` has SizeFor(tallies) bytes, at first all zero.
   Ledger(char* memory, size_t tallies);
 
-    // For a count that is only ever raised through this.
+  // For a count that is only ever raised through this.
   std::atomic<uint64_t>& Counter(size_t tally, Count count) const { return Counter(tally, count, 0); }
 
   // Threads count in different stripes, so that they share no cache line. The first threads of a run, by their `slot`

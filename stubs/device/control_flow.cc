@@ -41,7 +41,8 @@ class JumpWork : public Work {
     std::vector<int64_t> values;
     for (const Range& input : decision_->inputs) {
       task.Touch(input, false);
-      values.push_back(static_cast<int64_t>(NumberType{NumberType::Form::kSigned, input.size}.LoadInteger(input.Bytes())));
+      values.push_back(
+          static_cast<int64_t>(NumberType{NumberType::Form::kSigned, input.size}.LoadInteger(input.Bytes())));
     }
     const Destination place = decision_->choose(values);
     const std::shared_ptr<Lane> lane = place.lane.lock();
@@ -119,7 +120,8 @@ void AddSwitchByIndex(Stream& stream, const void* index, uint32_t count, LabelLi
 
 void AddSwitch(Stream& stream, const void* left, const void* right, size_t size, Condition holds, Stream& target) {
   Lane& lane = BoundLane(stream);
-  const auto choose = [holds, taken = StartOf(target, lane), next = Destination{lane.weak_from_this(), lane.steps.size() + 1}](
+  const auto choose = [holds, taken = StartOf(target, lane),
+                       next = Destination{lane.weak_from_this(), lane.steps.size() + 1}](
                           const std::vector<int64_t>& values) { return holds(values[0], values[1]) ? taken : next; };
   AddJump(lane, {{Input(stream, left, size), Input(stream, right, size)}, nullptr, choose}, true);
 }

@@ -29,8 +29,8 @@ struct Mark {
 std::shared_ptr<const Work> RecordOf(std::shared_ptr<Mark> mark);
 std::shared_ptr<const Work> WaitOn(std::shared_ptr<Mark> mark);
 
-// An event as the hardware has it: a record sets it, a reset clears it, and a wait ends while it is set. A graph's steps
-// use this, since the host does not queue them and so gives them no order.
+// An event as the hardware has it: a record sets it, a reset clears it, and a wait ends while it is set. A graph's
+// steps use this, since the host does not queue them and so gives them no order.
 struct Latch {
   std::shared_ptr<Mark> set_by;
 };
@@ -88,7 +88,7 @@ class Event : public Resource {
 
   std::shared_ptr<Mark> latest_;
   std::shared_ptr<Mark> awaited_;  // What a wait that is queued now waits for.
-  std::shared_ptr<Latch> latch_;  // Once a graph has used it.
+  std::shared_ptr<Latch> latch_;   // Once a graph has used it.
   std::shared_ptr<Context> recorded_in_;
   std::vector<Point> waits_;
   std::optional<uint32_t> id_;

@@ -10,9 +10,9 @@ namespace {
 // A binary floating-point format of at most 32 bits.
 struct Layout {
   explicit Layout(const NumberType& type)
-      : fraction_bits(type.size == sizeof(float)               ? 23
+      : fraction_bits(type.size == sizeof(float)              ? 23
                       : type.form == NumberType::Form::kFloat ? 10
-                                                               : 7),
+                                                              : 7),
         sign(uint64_t{1} << (8 * type.size - 1)),
         one(uint64_t{1} << fraction_bits),
         infinity(sign - one),

@@ -150,7 +150,8 @@ rtError_t rtFunctionRegister(void* binHandle, const void* stubFunc, const char_t
   if (FindStub(stubFunc) != nullptr) return ACL_ERROR_RT_KERNEL_DUPLICATE;
   const auto* symbol = static_cast<const char*>(kernelInfoExt);
   auto& stubs = TheMachine().parts.Get<Stubs>();
-  stubs.kernels[stubFunc] = binary.KernelNamed(symbol != nullptr && *symbol != '\0' ? symbol : stubName).Shared<Kernel>();
+  stubs.kernels[stubFunc] =
+      binary.KernelNamed(symbol != nullptr && *symbol != '\0' ? symbol : stubName).Shared<Kernel>();
   stubs.by_name[stubName] = stubFunc;
   return RT_ERROR_NONE;
 }

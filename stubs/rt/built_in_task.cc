@@ -64,8 +64,8 @@ rtError_t rtsLaunchReduceAsyncTask(const rtReduceInfo_t* reduceInfo, rtStream_t 
 }
 
 rtError_t rtsLaunchRandomNumTask(const rtRandomNumTaskInfo_t* taskInfo, rtStream_t stm, void* reserve) {
-  static constexpr NumberType kTypes[] = {{Form::kSigned, 4},     {Form::kSigned, 8}, {Form::kUnsigned, 4},
-                                          {Form::kUnsigned, 8},   {Form::kBrainFloat, 2}, {Form::kFloat, 2},
+  static constexpr NumberType kTypes[] = {{Form::kSigned, 4},   {Form::kSigned, 8},     {Form::kUnsigned, 4},
+                                          {Form::kUnsigned, 8}, {Form::kBrainFloat, 2}, {Form::kFloat, 2},
                                           {Form::kFloat, 4}};
   const rtRandomNumTaskInfo_t& info = Need(taskInfo);
   Require(reserve == nullptr, "the reserved argument must be null");
@@ -85,7 +85,8 @@ rtError_t rtsLaunchRandomNumTask(const rtRandomNumTaskInfo_t* taskInfo, rtStream
                 info.randomResultAddr};
   // The union's members all start alike.
   job.shape[0] = OperandOf(shape.uniformDisInfo.min, type.size);
-  if (function != RT_RANDOM_NUM_FUNC_TYPE_DROPOUT_BITMASK) job.shape[1] = OperandOf(shape.uniformDisInfo.max, type.size);
+  if (function != RT_RANDOM_NUM_FUNC_TYPE_DROPOUT_BITMASK)
+    job.shape[1] = OperandOf(shape.uniformDisInfo.max, type.size);
   GenerateLater(stream, job);
   return RT_ERROR_NONE;
 }

@@ -13,7 +13,11 @@ void DescribeKernel(const Launch& launch, const void* arguments, rtExceptionExpa
   const Kernel& kernel = *launch.kernel;
   if (kernel.on_cpu) {
     info.type = RT_EXCEPTION_AICPU;
-    info.u.aicpuInfo = {kernel.handle(),     "", kernel.name.c_str(), kernel.name.c_str(), const_cast<void*>(arguments),
+    info.u.aicpuInfo = {kernel.handle(),
+                        "",
+                        kernel.name.c_str(),
+                        kernel.name.c_str(),
+                        const_cast<void*>(arguments),
                         static_cast<uint32_t>(launch.arguments.size)};
     return;
   }

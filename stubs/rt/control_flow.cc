@@ -56,10 +56,12 @@ rtError_t rtsLabelSwitchByIndex(void* ptr, uint32_t maxValue, void* labelInfoPtr
 
 rtError_t rtStreamSwitchEx(void* ptr, rtCondition_t condition, void* valuePtr, rtStream_t trueStream, rtStream_t stm,
                            rtSwitchDataType_t dataType) {
-  static constexpr Condition kConditions[] = {
-      [](int64_t left, int64_t right) { return left == right; }, [](int64_t left, int64_t right) { return left != right; },
-      [](int64_t left, int64_t right) { return left > right; },  [](int64_t left, int64_t right) { return left >= right; },
-      [](int64_t left, int64_t right) { return left < right; },  [](int64_t left, int64_t right) { return left <= right; }};
+  static constexpr Condition kConditions[] = {[](int64_t left, int64_t right) { return left == right; },
+                                              [](int64_t left, int64_t right) { return left != right; },
+                                              [](int64_t left, int64_t right) { return left > right; },
+                                              [](int64_t left, int64_t right) { return left >= right; },
+                                              [](int64_t left, int64_t right) { return left < right; },
+                                              [](int64_t left, int64_t right) { return left <= right; }};
   Require(ptr != nullptr && valuePtr != nullptr, "a value's address is null");
   auto& target = Get<Stream>(trueStream);
   Require(static_cast<uint32_t>(condition) < std::size(kConditions), "there is no such condition");

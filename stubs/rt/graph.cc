@@ -1,10 +1,11 @@
 // Models: capturing, building and running them.
+#include "stubs/rt/graph.h"
+
 #include <fstream>
 
 #include "stubs/device/capture.h"
 #include "stubs/device/control_flow.h"
 #include "stubs/device/replay.h"
-#include "stubs/rt/graph.h"
 
 namespace fakenpu::model {
 namespace {

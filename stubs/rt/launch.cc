@@ -19,7 +19,8 @@ Arguments Described(const void* args, size_t size, bool on_device, const Placeho
 Arguments Described(const rtArgsEx_t* info) {
   Need(info);
   const bool on_device = info->isNoNeedH2DCopy != 0;
-  Arguments arguments = Described(info->args, info->argsSize, on_device, info->hostInputInfoPtr, info->hostInputInfoNum);
+  Arguments arguments =
+      Described(info->args, info->argsSize, on_device, info->hostInputInfoPtr, info->hostInputInfoNum);
   if (!on_device && info->hasTiling != 0)
     arguments.placeholders.push_back({info->tilingAddrOffset, info->tilingDataOffset});
   return arguments;

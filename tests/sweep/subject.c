@@ -73,7 +73,8 @@ int main(int argc, char** argv) {
   if (aclrtSetDevice(0) != 0) return 1;
   pthread_t thread;
   pthread_create(&thread, NULL, IgnoresOnAThread, NULL);
-  const int failed = Retries() || Leaks() || Crashes() || FreesInFlight() || pthread_join(thread, NULL) || AbortsInAChild() || Hangs();
+  const int failed =
+      Retries() || Leaks() || Crashes() || FreesInFlight() || pthread_join(thread, NULL) || AbortsInAChild() || Hangs();
   aclrtResetDevice(0);
   return failed;
 }

@@ -22,7 +22,8 @@ static int Everything(void) {
   store_part(&part);
   printf("%d %d %d %d %d %g ", store_count(), store_generation, store_undeclared(), part, store_split(9).first,
          store_blend((struct store_pair){1, 0.5}, 2));
-  printf("%g ", store_sum("idididididididididid", 1, 1., 2, 2., 3, 3., 4, 4., 5, 5., 6, 6., 7, 7., 8, 8., 9, 9., 1, 2.));
+  printf("%g ",
+         store_sum("idididididididididid", 1, 1., 2, 2., 3, 3., 4, 4., 5, 5., 6, 6., 7, 7., 8, 8., 9, 9., 1, 2.));
   store_sync();
   printf("%d\n", errno);
   return 0;

@@ -7,7 +7,8 @@
 //   }
 //
 //   const bool registered = fakenpu::RegisterKernel("double", Double);      // For aclrtLaunchKernel and its kin.
-//   fakenpu::LaunchKernel("double", blocks, stream, Double, data, count);   // In place of double<<<...>>>(data, count).
+//   fakenpu::LaunchKernel("double", blocks, stream, Double, data, count);   // In place of double<<<...>>>(data,
+//   count).
 //
 // A stand-in is a function, or a lambda whose captures can be copied as bytes. It takes a Kernel& and then the kernel's
 // parameters. It runs once for a launch, whatever the number of blocks, in stream order and on a thread of its

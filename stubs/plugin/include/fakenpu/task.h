@@ -19,7 +19,8 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 /* Makes the function the stand-in for a kernel, or for all that match a glob and have none under their own name. The
- * latest registration wins, and lasts as long as the process; a null function withdraws it. Returns 0 or an ACL code. */
+ * latest registration wins, and lasts as long as the process; a null function withdraws it. Returns 0 or an ACL code.
+ */
 int32_t fakenpu_register_kernel(const char* kernel, fakenpu_function function, const void* state, size_t state_size);
 
 const char* fakenpu_task_name(const void* task);
