@@ -122,7 +122,7 @@ class Wrapper {
                                                                                : "void*";
       const std::string name = fmt::format("fakenpu_{}", place);
       const std::string word = fmt::format("fakenpu_words[{}]", place);
-      declarations_.push_back(type + " " + name);
+      declarations_.push_back(fmt::format("{} {}", type, name));
       words_.push_back(ToWord(type, (is_record ? "&" : "") + name));
       arguments_.push_back(is_record ? fmt::format("*({}*){}", type, word) : FromWord(type, word));
       if (IsReal(type) && reals_ > 0) --reals_;

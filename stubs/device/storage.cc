@@ -103,7 +103,8 @@ void Storage::Share(Commons& commons) {
     if (ours) {
       munmap(data, BlockSize(size));
     } else {
-      mmap(data, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+      // If this fails, the range stays shared, which costs only memory.
+      (void)mmap(data, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
     }
   });
 }

@@ -34,7 +34,7 @@ std::string LibraryNames() {
 }
 
 std::string NewProject(const std::string& text) {
-  const std::string folder = FreshPath("my project");
+  std::string folder = FreshPath("my project");
   mkdir(folder.c_str(), 0700);
   WriteFile(folder + "/CMakeLists.txt", "cmake_minimum_required(VERSION 3.16)\n" + text);
   return folder;

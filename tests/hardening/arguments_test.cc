@@ -68,7 +68,7 @@ class Values {
                                                     : 1;
       return {good, 0, value.kind == Kind::kSigned ? UINT64_MAX : most, most >> 1};
     }
-    if (Has(type, "allback") || Has(type, "allBack") || Has(type, "(*") ||
+    if (Has(type, "allback") || Has(type, "allBack") || Has(type, "(*") || type == "fakenpu_function" ||
         (Has(type, "Func") && !Has(type, "Handle")) || Has(type, "ProfCtrlHandle") || Has(type, "CommandHandle")) {
       return {Address(DoNothing), 0};
     }

@@ -95,11 +95,14 @@ TEST_P(Page, ExamplesWork) {
   const std::vector<Step> steps = StepsOf(ReadFile(GetParam()));
   ASSERT_GT(steps.size(), 1) << "the page has no example";
   std::string script = "exec 2>&1; cd ~\n";
+  for (const std::string compiler : {"gcc", "g++"}) {
+    script.append(compiler).append("() { command ").append(compiler).append(" " + SanitizerOption() + " \"$@\"; }\n");
+  }
   for (const Step& step : steps) script += step.command + "\nstatus=$?; printf '\\1%s\\1' $status; (exit $status)\n";
   const Result result =
       Execute({"bash", "-c", script}, {{"HOME", FreshPath("")},
                                        {"DATA", DataPath(".")},
-                                       // The examples' programs are never instrumented, though the libraries may be.
+                                       // Not all of the examples' programs are instrumented when the libraries are.
                                        {"ASAN_OPTIONS", "verify_asan_link_order=0"},
                                        {"TOOLKIT", ToolkitPath()},
                                        {"PATH", ToolkitPath("bin") + ":/usr/bin:/bin"}});

@@ -166,7 +166,7 @@ TEST(Libraries, ExportOnlyTheApi) {
   const std::string variables = ReadFile(ToolkitPath("include/adump_pub.h"));
   std::istringstream lines(symbols.out);
   for (std::string line; std::getline(lines, line);) {
-    if (line.rfind("fakenpu_", 0) == 0 || line.rfind("la_", 0) == 0) continue;
+    if (line.rfind("fakenpu_", 0) == 0 || line.rfind("la_", 0) == 0 || line.rfind("__odr_asan", 0) == 0) continue;
     line.resize(std::min(line.size(), line.find_first_of("([")));
     const std::string name = line.substr(line.rfind(':') + 1);
     EXPECT_TRUE(functions.find(" " + name + "(") != std::string::npos ||

@@ -35,11 +35,12 @@ const Store& TheStore() {
   return store;
 }
 
-RunResult Forwarded(const std::string& scenario, const std::string& job) {
-  return RunUnder(scenario, {TheStore().user, job}, {"--plugin", TheStore().forwarding});
-}
+// A longjmp out of a callback loses that call's line of the trace.
+const Variables kJumpsOutOfACall{{"ASAN_OPTIONS", "detect_leaks=0"}};
 
-const Variables kUninstrumented{{"ASAN_OPTIONS", "verify_asan_link_order=0"}};
+RunResult Forwarded(const std::string& scenario, const std::string& job) {
+  return RunUnder(scenario, {TheStore().user, job}, {"--plugin", TheStore().forwarding}, kJumpsOutOfACall);
+}
 
 TEST(Stub, NamesWhatItDoesNotWrap) {
   const Result& result = TheStore().stubbed;
@@ -78,7 +79,7 @@ TEST(Stub, RefusesMoreFunctionsThanThereIsRoomFor) {
 }
 
 TEST(Forward, ChangesNothingAndRecordsOnlyTheProgramsCalls) {
-  const Result real = Execute({TheStore().user, "everything"}, kUninstrumented);
+  const Result real = Execute({TheStore().user, "everything"});
   ASSERT_TRUE(Exits(real, 0, "3 10 42 5 9 3 "));
   const RunResult run = Forwarded("", "everything");
   EXPECT_TRUE(Exits(run, 0, real.out));
@@ -116,7 +117,7 @@ TEST(Forward, ServesAProgramThatLinksThePluginWithNoHarness) {
   const std::string libraries = TheStore().forwarding + "/lib64";
   const std::string linked =
       TheStore().Link("linked", {"-L" + libraries, "-lstore", "-Xlinker", "-rpath", "-Xlinker", libraries});
-  Variables variables = kUninstrumented;
+  Variables variables;
   EXPECT_TRUE(Exits(Execute({linked, "everything"}, variables), 0, "3 10 42 5 9 3 "));
   variables["FAKENPU_SCENARIO"] = R"({"returns": {"store_put": "STORE_NOMEM"}})";
   EXPECT_TRUE(Exits(Execute({linked, "unterminated"}, variables), 0, "put -3"));
@@ -126,11 +127,12 @@ TEST(Forward, ServesAProgramThatLinksThePluginWithNoHarness) {
 TEST(Forward, IsMockedInAGoogleTest) {
   const std::string& plugin = TheStore().forwarding;
   const std::string test = FreshPath("test");
-  ASSERT_TRUE(Exits(Execute({"g++", Data("mocked.cc"), "-o", test, "-I" + ToolkitPath("include"),
-                             "-I" + plugin + "/include", "-L" + plugin + "/lib64", "-L" + ToolkitPath("lib64"),
-                             "-lstore", "-lfakenpu", "-lgmock_main", "-lgmock", "-lgtest", "-pthread"}),
-                    0));
-  Variables variables = kUninstrumented;
+  ASSERT_TRUE(
+      Exits(Execute({"g++", Data("mocked.cc"), "-o", test, "-I" + ToolkitPath("include"), "-I" + plugin + "/include",
+                     "-L" + plugin + "/lib64", "-L" + ToolkitPath("lib64"), "-lstore", "-lfakenpu", "-lgmock_main",
+                     "-lgmock", "-lgtest", kSanitized ? SanitizerOption() : "-pthread"}),
+            0));
+  Variables variables;
   variables["LD_LIBRARY_PATH"] = plugin + "/lib64:" + ToolkitPath("lib64");
   EXPECT_TRUE(Exits(Execute({test}, variables), 0, "PASSED  ] 1 test"));
 }

@@ -40,6 +40,8 @@ Words Emulated(const Words& command, Variables& variables) {
   command = Emulated(command, variables);
   variables.insert(
       {{"PATH", "/usr/local/bin:/usr/bin:/bin"}, {"HOME", TemporaryFolder()}, {"TMPDIR", TemporaryFolder()}});
+  // With this glibc, LeakSanitizer can misjudge where a thread's variables are, and crash.
+  variables.emplace("LSAN_OPTIONS", "intercept_tls_get_addr=0");
   clearenv();
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
   // A test runner may have been started with some ignored.

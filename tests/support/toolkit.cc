@@ -39,10 +39,21 @@ RunResult RunUnder(const std::string& scenario, const Words& command, const Word
   return result;
 }
 
+std::string SanitizerOption() {
+#if defined(__SANITIZE_ADDRESS__)
+  return "-fsanitize=address";
+#elif defined(__SANITIZE_THREAD__)
+  return "-fsanitize=thread";
+#else
+  return "";
+#endif
+}
+
 std::string CompileC(const std::string& source, const std::string& output, const Words& flags) {
   Words command{"gcc", "-g", WriteFile(FreshPath("source.c"), source), "-o", output, "-I" + ToolkitPath("include")};
   command.insert(command.end(), flags.begin(), flags.end());
   command.push_back("-L" + ToolkitPath("lib64"));
+  if (kSanitized) command.push_back(SanitizerOption());
   const Result result = Execute(command);
   if (result.status != 0) throw std::runtime_error("cannot build " + output + ":\n" + result.err);
   return output;

@@ -39,6 +39,9 @@ struct RunResult : Result {
 RunResult RunUnder(const std::string& scenario, const Words& command, const Words& options = {},
                    const Variables& variables = {});
 
+// What a program must be compiled with to load the toolkit's libraries, if they are instrumented.
+std::string SanitizerOption();
+
 // Builds C source against the toolkit, as a user would. Returns `output`; throws if the compiler fails.
 std::string CompileC(const std::string& source, const std::string& output, const Words& flags = {});
 
