@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <thread>
 #include <unordered_map>
 
 #include "stubs/core/apis.h"
@@ -15,7 +16,18 @@ namespace fakenpu::device {
 namespace {
 
 constexpr std::chrono::seconds kLongestWaitForKernels{2};
+constexpr std::chrono::milliseconds kHeadStart{100};
 constexpr size_t kMostArgumentBytes = 64 << 20;
+
+// A stand-in runs on another thread, which the program would outrun. This is no wait, since those call the program's
+// failure callbacks, which a launch must not.
+void GiveHeadStart(const Point& kernel) {
+  const auto end = Clock::now() + kHeadStart;
+  while (!kernel.done() && Clock::now() < end) {
+    const Unlocked unlocked;
+    std::this_thread::sleep_for(std::chrono::microseconds(20));
+  }
+}
 
 struct StandIns {
   std::unordered_map<std::string, std::shared_ptr<const StandIn>> by_pattern;
@@ -119,6 +131,9 @@ void LaunchKernel(Stream& stream, Launch launch) {
   }
   if (launch.stand_in == nullptr) launch.stand_in = StandInFor(launch.kernel->name);
   stream.Enqueue(std::make_shared<KernelWork>(std::move(launch)));
+  if (stream.machine().config.schedule == scenario::Schedule::kEager && stream.tasks.size() == 1) {
+    GiveHeadStart(stream.End());
+  }
 }
 
 void FinishLeadingKernels(Stream& stream) {

@@ -17,7 +17,10 @@ rtError_t DestroyStream(rtStream_t handle, bool force) {
   OwnStream(handle);
   Require(!stream->runtime_owned, "a default stream goes only with its context");
   TellStreamState(handle, RT_STREAM_STATE_DESTROY_PRE);
-  if (force) FinishLeadingKernels(*stream);
+    if (force) {
+    FinishLeadingKernels(*stream);
+    stream->Abort();  // Whether its tasks have run or not, none is left when the call returns.
+  }
   if (!force && !stream->never_waited_for) stream->machine().scheduler.WaitFor({stream->End()}, std::nullopt);
   Release(*stream);
   return RT_ERROR_NONE;

@@ -86,8 +86,17 @@ TEST_P(Kernels, AtAStreamsHeadSurviveItsForcedEnd) {
     OK(aclrtDestroyStreamForce(std::exchange(bench.stream, nullptr)));
     IS(ByteAt(bench.device), 4);
   };
-  // It is no wait, so the memory is freed on trust.
-  EXPECT_TRUE(Finds(Run(program), {"in-flight"}));
+    EXPECT_TRUE(Finds(Run(program), {}));
+}
+
+TEST(EagerKernels, HaveRunWhenTheLaunchReturns) {
+  const auto program = [] {
+    Bench bench;
+    OK(LaunchKernel("add", 1, bench.stream, Add, bench.device, 1));
+    IS(ByteAt(bench.device), 3);
+    OK(aclrtSynchronizeStream(bench.stream));
+  };
+  EXPECT_TRUE(Finds(RunProgram(R"({"machine": {"schedule": "eager"}})", program), {}));
 }
 
 TEST_P(Kernels, EveryFormOfLaunchReachesTheRegisteredStandIn) {
