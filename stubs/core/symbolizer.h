@@ -17,7 +17,10 @@ struct SourceLine {
   std::string symbol = {};  // Qualified even where `function` is not. Empty for an inlined call.
 
   // Of the standard library, which is never the one to blame.
-  bool IsSystemCode() const { return file.rfind("/usr/include/", 0) == 0 || file.rfind("/usr/lib/", 0) == 0; }
+  bool IsSystemCode() const {
+    return file.rfind("/usr/include/", 0) == 0 || file.rfind("/usr/lib/", 0) == 0 ||
+           file.find("/include/fakenpu/") != std::string::npos;
+  }
 
   // "transfer.cpp:24", or else the module and offset.
   std::string Where() const;
