@@ -117,14 +117,21 @@ int Sweep(const SweepOptions& options) {
   const harness::PointScripts scripts(base, clean);
   results.planned = faults.size();
   harness::Progress progress(std::move(results), folder);
-  const auto record = [&](const harness::Fault& fault, const harness::Finished& run) {
+  struct Tried {
+    harness::Fault fault;
+    harness::Judged judged;
+  };
+  const auto judge_run = [&](harness::Fault fault, const harness::Finished& run) {
     harness::Judged judged = judge.Judge(fault, run);
+    fault.point.output = run.output;
+    fault.point.seconds = run.seconds;
+    return Tried{std::move(fault), std::move(judged)};
+  };
+  const auto record = [&](Tried tried) {
+    auto& [fault, judged] = tried;
     harness::Point point = fault.point;
     point.ending = judged.ending;
     point.fails = failing.count(judged.ending) != 0;
-
-    point.output = run.output;
-    point.seconds = run.seconds;
     if (point.fails || judged.ending < Ending::kRecovered) {
       point.scenario = scripts.WriteReplay(fault, judged, folder);
       point.replay = ReplayCommand(folder + "/" + point.scenario,
@@ -134,10 +141,28 @@ int Sweep(const SweepOptions& options) {
     baseline.Excuse(point);
     progress.Add(std::move(point));
   };
-  const int signal = batch.RunAll(faults.size(), [&](size_t index) {
-    return harness::Job{scripts.ScriptFor(faults[index]), timeout,
-                        [&, index](const harness::Finished& run) { record(faults[index], run); }};
+  std::vector<Tried> waiting;
+  int signal = batch.RunAll(faults.size(), [&](size_t index) {
+    return harness::Job{scripts.ScriptFor(faults[index]), timeout, [&, index](const harness::Finished& run) {
+                          Tried tried = judge_run(faults[index], run);
+                          const bool waits = tried.judged.ending == Ending::kHang && harness::TimedOutInACall(run);
+                          waits ? waiting.push_back(std::move(tried)) : record(std::move(tried));
+                        }};
   });
+  // The call may have had a time-out of its own that is longer than ours, and then this is no hang.
+  if (signal == 0) {
+    signal = batch.RunAll(waiting.size(), [&](size_t index) {
+      harness::Fault hurried = waiting[index].fault;
+      hurried.hurried = true;
+      return harness::Job{scripts.ScriptFor(hurried), timeout, [&, index, hurried](const harness::Finished& run) {
+                            Tried tried = judge_run(hurried, run);
+                            const Ending ending = tried.judged.ending;
+                            if (ending != Ending::kHang && ending != Ending::kUnreached)
+                              waiting[index] = std::move(tried);
+                          }};
+    });
+  }
+  for (Tried& tried : waiting) record(std::move(tried));
   return ConcludeWithBaseline(progress.Finish(), options.update ? options.baseline : std::nullopt, folder,
                               shard.bazel_junit_file, signal);
 }

@@ -42,6 +42,13 @@ bool CarriedOn(const Ledger& ledger) {
 
 }  // namespace
 
+bool TimedOutInACall(const Finished& run) {
+  const auto slots = run.journal.Slots();
+  return run.outcome.timed_out && std::any_of(slots.begin(), slots.end(), [](const ThreadSlot& slot) {
+           return slot.calls != 0 && !slot.recent[(slot.calls - 1) % ThreadSlot::kRecentCalls].finished;
+         });
+}
+
 PointJudge::PointJudge(const Outcome& clean, bool every_leak) : clean_calls_(clean.calls), every_leak_(every_leak) {
   for (const Finding& finding : clean.verdict.findings) clean_findings_[KeyOf(finding)] += finding.times;
 }

@@ -16,6 +16,8 @@ struct Judged {
   std::string details;
 };
 
+bool TimedOutInACall(const Finished& run);
+
 class PointJudge {
  public:
   PointJudge(const Outcome& clean, bool every_leak);

@@ -22,6 +22,7 @@ struct Fault {
   uint64_t clean_calls;  // At the site, in all processes.
   int64_t code;          // 0 for null.
   std::string result;    // As JSON.
+  bool hurried = false;  // The machine's time-outs pass sooner.
 };
 
 struct PlanOptions {

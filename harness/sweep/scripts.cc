@@ -36,6 +36,8 @@ Json RuleFor(const Fault& fault, const Json& site) {
       {"call", fault.point.call}, {"site", site}, {"nth", fault.nth}, {fault.point.fault, Json::parse(fault.result)}};
 }
 
+Json MachineFor(const Fault& fault) { return fault.hurried ? Json{{"time_scale", 0.01}} : Json::object(); }
+
 // A name that stays the same from sweep to sweep.
 std::string Digest(const std::string& text) {
   return fmt::format("{:08x}", static_cast<uint32_t>(std::hash<std::string>()(text)));
@@ -68,7 +70,9 @@ std::unique_ptr<const Script> PointScripts::ScriptFor(const Fault& fault) const 
   Json rule = RuleFor(fault, {{"id", fault.site_id}});
   rule["optional"] = true;
   std::vector<scenario::Source> sources = base_;
-  sources.push_back({"the sweep", Json{{"rules", Json::array({rule})}, {"expect", {{"exit", "any"}}}}.dump()});
+  sources.push_back(
+      {"the sweep",
+       Json{{"machine", MachineFor(fault)}, {"rules", Json::array({rule})}, {"expect", {{"exit", "any"}}}}.dump()});
   return std::make_unique<Script>(scenario::Parse(std::move(sources)));
 }
 
@@ -87,6 +91,7 @@ std::string PointScripts::WriteReplay(const Fault& fault, Judged& judged, const 
       Digest(RuleFor(fault, site).dump(-1, ' ', false, Json::error_handler_t::replace) + point.Where());
   site["id"] = fmt::format("{:#x}", fault.site_id);
   site["build"] = fmt::format("{:#x}", fault.build_id);
+  if (fault.hurried) json["machine"] = MachineFor(fault);
   json["rules"] = Json::array({RuleFor(fault, site)});
   if (judged.ending == Ending::kLeak) json["checks"] = {{"leak", "error"}};
   for (const Finding& finding : clean_findings_) {

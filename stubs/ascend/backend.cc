@@ -45,12 +45,12 @@ bool IsAlwaysInOrder(std::string_view name) {
 }
 
 // A sweep counts a leak only if the program goes on releasing things once it has seen the fault.
-enum class SiteFault : uint8_t { kNone, kQueued, kShown };
+enum class SiteFault : uint8_t { kNone, kQueued, kShown, kCarriedOn };
 std::atomic<SiteFault> site_fault{SiteFault::kNone};
 
 void NoteCarryingOn(const Call& call) {
   if (!Releases(call.function.name)) return;
-  site_fault = SiteFault::kNone;
+  site_fault = SiteFault::kCarriedOn;
   for (const Layer* layer = call.thread.layer.get(); layer != nullptr; layer = layer->below()) {
     layer->ledger().Add({NoteKind::kCarriedOn, 0, call.id, "", {}});
   }
@@ -139,7 +139,11 @@ void OnModelledCall(const Call& call) {
 void OnStatus(const Call& call, Word status, const std::string* reason) {
   // A task's fault shows when a wait returns it.
   if (reason != nullptr && site_fault == SiteFault::kQueued) site_fault = SiteFault::kShown;
-  if (call.firing.watch != nullptr && reason == nullptr) ExcuseScriptedFailure(call, static_cast<int64_t>(status));
+  const bool scripted = call.firing.watch != nullptr && reason == nullptr;
+  // Such as a queue's destruction, refused because the fault has left it bound.
+  const bool follows_from_fault =
+      reason != nullptr && site_fault == SiteFault::kCarriedOn && Releases(call.function.name);
+  if (scripted || follows_from_fault) ExcuseScriptedFailure(call, static_cast<int64_t>(status));
   if (BypassesRuntime(call.id) || adx::IsAdx(call.function)) return;
   model::LeaveError(call.id, static_cast<int64_t>(status), reason);
 }

@@ -192,10 +192,14 @@ void Scheduler::CallFailureCallbacks() {
     const auto callbacks = failure_callbacks;
     ++telling_;
     in_failure_callback = true;
+    // Our own thread has no context, and the callback may need one to read the task's arguments.
+    const bool borrows = ThisThread().context == nullptr;
+    if (borrows) ThisThread().context = failure.context;
     {
       const Unlocked unlocked;
       for (const auto& [name, callback] : callbacks) callback(failure);
     }
+    if (borrows) ThisThread().context.reset();
     in_failure_callback = false;
     --telling_;
     Announce();

@@ -129,6 +129,12 @@ SharedQueue& Queue::Reach(const Exchange& exchange) const {
   return *queue;
 }
 
+Resource* Queue::ClaimOn(Machine& machine, uint32_t id) {
+  const Claims& claims = ClaimsOf(machine);
+  const auto claim = claims.find(id);
+  return claim != claims.end() ? claim->second.get() : nullptr;
+}
+
 void Queue::MarkAsPart() const { ClaimsOf(device_.machine).at(id_)->runtime_owned = true; }
 
 void Queue::Destroy() const {

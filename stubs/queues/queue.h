@@ -32,6 +32,9 @@ class Queue {
   static uint32_t Create(Device& device, const QueueOptions& options);
   static uint32_t Named(Device& device, std::string_view name);
 
+  // This process's duty to destroy the queue; null if it has none.
+  static Resource* ClaimOn(Machine& machine, uint32_t id);
+
   Queue(Device& device, uint32_t id);
 
   bool on_host() const { return id_ >= QueueTable::kFirstHostQueue; }

@@ -86,7 +86,18 @@ TEST_P(Kernels, AtAStreamsHeadSurviveItsForcedEnd) {
     OK(aclrtDestroyStreamForce(std::exchange(bench.stream, nullptr)));
     IS(ByteAt(bench.device), 4);
   };
-    EXPECT_TRUE(Finds(Run(program), {}));
+  EXPECT_TRUE(Finds(Run(program), {}));
+}
+
+TEST_P(Kernels, HaveEndedWhenAWaitIsScriptedToFail) {
+  const auto program = [] {
+    Bench bench;
+    void* memory = OnDevice(2);
+    OK(LaunchKernel("add", 1, bench.stream, Add, static_cast<uint8_t*>(memory), 1));
+    IS(aclrtSynchronizeStream(bench.stream), 507015);
+    OK(aclrtFree(memory));
+  };
+  EXPECT_TRUE(Finds(Run(program, R"("rules": [{"call": "aclrtSynchronizeStream", "nth": 1, "return": 507015}])"), {}));
 }
 
 TEST(EagerKernels, HaveRunWhenTheLaunchReturns) {

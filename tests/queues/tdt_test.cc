@@ -131,6 +131,15 @@ TEST(Tdt, AReceivedItemIsTheDatasetsToDestroy) {
   EXPECT_TRUE(Finds(RunProgram("", [&] { SendAndReceive(inspect); }), {"stale-handle"}));
 }
 
+TEST(Tdt, AQueueWhoseDestructionIsScriptedToFailIsNoLeak) {
+  const auto program = [] {
+    const Bench bench;
+    StartHostQueues();
+    IS(rtMemQueueDestroy(0, NewQueue()), kDriver);
+  };
+  EXPECT_TRUE(Finds(RunProgram(R"({"returns": {"rtMemQueueDestroy": 507899}})", program), {}));
+}
+
 TEST(Tdt, AChannelLeaksOnce) {
   EXPECT_TRUE(Finds(RunProgram("", [] { acltdtCreateChannelWithCapacity(0, "kept", 2); }), {"leak"}));
 }

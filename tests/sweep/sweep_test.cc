@@ -64,6 +64,17 @@ std::string Program(const std::string& body) {
       body + "\n}\n");
 }
 
+TEST(Sweep, TakesNoLongTimeOutForAHang) {
+  const std::string program = Program(R"(
+    aclrtNotify notify;
+    aclrtStream stream;
+    if (aclrtSetDevice(0) || aclrtCreateStream(&stream) || aclrtCreateNotify(&notify, 0)) return 1;
+    aclrtRecordNotify(notify, NULL);
+    aclrtWaitAndResetNotify(notify, stream, 0);
+    return aclrtSynchronizeStreamWithTimeout(stream, 20000) != 0;)");
+  EXPECT_THAT(Sweep({"--call", "aclrtRecordNotify", "--timeout", "3"}, {program}).Outcomes(), ElementsAre("reported"));
+}
+
 TEST(Sweep, FindsWhatEachLineIsMarkedWith) {
   const Swept& swept = WholeSweep();
   ASSERT_TRUE(Exits(swept, 123, "sweep failed"));
