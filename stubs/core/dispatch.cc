@@ -55,7 +55,7 @@ void FailRule(Call& call, std::string_view problem) {
 }
 
 // The result that the rule gives the call, with the model run first where the rule wants that.
-Word ScriptedResult(Call& call) {
+[[gnu::always_inline]] inline Word ScriptedResult(Call& call) {
   const Watch& watch = *call.firing.watch;
   const std::optional<bool> model = watch.rule->model;
   if (watch.results.empty()) {

@@ -13,8 +13,6 @@
 namespace fakenpu {
 namespace {
 
-constexpr uint8_t kSampledCalls = 3;
-
 // SplitMix64's finalizer: a draw depends on nothing but its inputs, whatever other threads do.
 uint64_t Mix(uint64_t value) {
   value += 0x9e3779b97f4a7c15;
@@ -75,8 +73,7 @@ void Layer::Restart() {
 }
 
 void Layer::Consider(Call& call, const Route& route) {
-  if (retired()) return;
-  if (samples_[call.id].load(std::memory_order_relaxed) < kSampledCalls) {
+  if (WantsSample(call)) {
     ++samples_[call.id];
     ledger_.Add({NoteKind::kSample, 0, call.id, DescribeCall(call, nullptr), {{{"", call.stack()}}}});
   }

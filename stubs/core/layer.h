@@ -52,7 +52,10 @@ class Layer {
 
   // Counts the call for all that match it and, unless a rule has already decided it, sets `call.firing`.
   void Consider(Call& call) {
-    if (const Route* route = script_->RouteOf(call.id)) Consider(call, *route);
+    const Route* route = script_->RouteOf(call.id);
+    if (route == nullptr || retired()) return;
+    if (route->takes_all == nullptr || call.firing.watch != nullptr || WantsSample(call)) return Consider(call, *route);
+    call.firing = {route->takes_all, this, 0};
   }
 
   // Counts a rule's firing, which did `what` to the call.
@@ -79,6 +82,7 @@ class Layer {
 
  private:
   static constexpr uint64_t kNotedFirings = 3;
+  static constexpr uint8_t kSampledCalls = 3;
 
   // What this process has counted for one tally.
   struct Progress {
@@ -87,6 +91,7 @@ class Layer {
     std::atomic<bool> after_seen{false};
   };
 
+  bool WantsSample(const Call& call) const { return samples_[call.id].load(std::memory_order_relaxed) < kSampledCalls; }
   void Consider(Call& call, const Route& route);
   void Try(const Watch& watch, Call& call);
   bool CircumstancesHold(const Watch& watch, Call& call);

@@ -4,7 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "stubs/core/call.h"
@@ -34,7 +34,7 @@ class Recorder {
     std::atomic<uint64_t>& count = slot_.counts[call.id];
     count.store(count.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
     Open();
-    if (call.thread.trace != nullptr) line_.emplace(call);
+    if (call.thread.trace != nullptr) line_ = std::make_unique<TraceLine>(call);
   }
 
   // Before any call beneath this one.
@@ -84,7 +84,7 @@ class Recorder {
   ThreadSlot& slot_;
   CallRecord* record_ = nullptr;
   uint64_t number_ = 0;
-  std::optional<TraceLine> line_;
+  std::unique_ptr<TraceLine> line_;  // An optional would be cleared on every call.
 };
 
 }  // namespace fakenpu

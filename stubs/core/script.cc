@@ -184,6 +184,10 @@ void Script::BuildRoutes() {
   for (auto& [function, route] : routes_) {
     route_of_.resize(std::max<size_t>(route_of_.size(), function + 1));
     route_of_[function] = &route;
+    if (const Watch* only = route.always.front(); route.always.size() == 1 && only->role == Watch::Role::kRule &&
+                                                  only->every_time && only->by_arguments_alone && only->tests.empty()) {
+      route.takes_all = only;
+    }
 
     std::array<size_t, catalog::kMostParameters> wanted{};
     for (const Watch* watch : route.always) {

@@ -32,6 +32,7 @@ struct Watch {
 // Both kinds of list are in order of precedence, which is that of the watches' addresses.
 struct Route {
   std::vector<const Watch*> always;
+  const Watch* takes_all = nullptr;  // The only watch, if it is a rule that fires on every call.
 
   // Watches that want one value of the parameter `key`. With this, many rules on one function cost no more than a few.
   uint8_t key = 0;
