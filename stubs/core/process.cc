@@ -62,6 +62,8 @@ void EndThread(void* data) {
   thread->layer.reset();
   UnlockModel(*thread);
   DropSignalStack(*thread);
+  // Publishes its records to whichever thread takes the slot over.
+  if (thread->slot != nullptr) thread->slot->tid = gettid();
   this_thread = nullptr;
   delete thread;
 }

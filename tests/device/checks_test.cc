@@ -296,10 +296,6 @@ class Check : public testing::TestWithParam<Case> {};
 
 TEST_P(Check, FindsTheMistake) {
   const Mistake& mistake = std::get<0>(GetParam());
-#ifdef __SANITIZE_THREAD__
-  if (mistake.name == std::string("NotifyThatNobodyRecords"))
-    GTEST_SKIP() << "the sanitizer's own thread prevents the proof";
-#endif
   const RunResult run = RunProgram(OnSchedule(std::get<1>(GetParam())), [&] { mistake.program(false); });
   if (mistake.ends_the_program) {
     EXPECT_NE(run.status, 0);

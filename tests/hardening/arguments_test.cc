@@ -158,9 +158,6 @@ void AttemptAll() {
 }
 
 TEST(EveryFunction, SurvivesNullZeroStaleAndHugeArguments) {
-#ifdef __SANITIZE_THREAD__
-  GTEST_SKIP() << "it forks for each function, which this sanitizer makes too slow";
-#endif
   const RunResult run =
       RunProgram(R"({"machine": {"time_scale": 0.000001}, "checks": {"unmodelled": "off", "leak": "off",
       "use-after-free": "off", "double-free": "off", "invalid-free": "off", "out-of-bounds": "off", "stale-handle": "off",

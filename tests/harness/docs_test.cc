@@ -92,6 +92,9 @@ void CheckOutput(const Step& step, const std::string& output) {
 class Page : public testing::TestWithParam<std::string> {};
 
 TEST_P(Page, ExamplesWork) {
+#ifdef __SANITIZE_THREAD__
+  if (GetParam() == "docs/ci.md") GTEST_SKIP() << "CMake's programs are not instrumented, so cannot load the libraries";
+#endif
   const std::vector<Step> steps = StepsOf(ReadFile(GetParam()));
   ASSERT_GT(steps.size(), 1) << "the page has no example";
   std::string script = "exec 2>&1; cd ~\n";

@@ -112,9 +112,6 @@ TEST(MissingRank, ThatIsLateEndsTheWaitAtTheTimeOut) {
 }
 
 TEST(MissingRank, ThatProvablyCannotComeEndsTheWaitEarly) {
-#ifdef __SANITIZE_THREAD__
-  GTEST_SKIP() << "the sanitizer's own thread prevents the proof";
-#endif
   const RunResult run = Case("forgotten");
   EXPECT_TRUE(Exits(run, 0, "waited 507048"));
   EXPECT_THAT(run.FindingKinds(), ElementsAre("missing-rank"));

@@ -42,8 +42,9 @@ Words Emulated(const Words& command, Variables& variables) {
       {{"PATH", "/usr/local/bin:/usr/bin:/bin"}, {"HOME", TemporaryFolder()}, {"TMPDIR", TemporaryFolder()}});
   // With this glibc, LeakSanitizer can misjudge where a thread's variables are, and crash.
   variables.emplace("LSAN_OPTIONS", "intercept_tls_get_addr=0");
-  // Programs that fail on purpose leave threads behind, and the default is to wait a second for them.
-  variables.emplace("TSAN_OPTIONS", "atexit_sleep_ms=0:report_thread_leaks=0");
+  // Programs that fail on purpose leave threads behind, and the default is to wait a second for them. A host access
+  // is described in the handler of its fault, which the program's own code has raised.
+  variables.emplace("TSAN_OPTIONS", "atexit_sleep_ms=0:report_thread_leaks=0:report_signal_unsafe=0");
   clearenv();
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
   // A test runner may have been started with some ignored.

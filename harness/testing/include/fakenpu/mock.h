@@ -40,7 +40,10 @@ class FunctionMock<Result(Parameters...)> : public ::testing::MockFunction<Resul
   // The default action: the scenario, then the device. An action may call it, with other arguments too.
   Result Default(Parameters... arguments) {
     const Word words[] = {ToWord<Parameters>(arguments)..., _GLIBCXX_USE_CXX11_ABI};
-    [[maybe_unused]] const Word result = fakenpu_mock_default(mock_, words);
+    std::unique_lock<std::mutex> lock(mutex_);
+    const auto mock = mock_;
+    lock.unlock();
+    [[maybe_unused]] const Word result = fakenpu_mock_default(mock, words);
     if constexpr (!std::is_void_v<Result>) return FromWord<Result>(result);
   }
 
@@ -57,6 +60,8 @@ class FunctionMock<Result(Parameters...)> : public ::testing::MockFunction<Resul
  private:
   void Start(int id) {
     KeepDefaultAction();
+    // Another thread's call may arrive before this returns.
+    const std::lock_guard<std::mutex> lock(mutex_);
     mock_ = fakenpu_mock_add(static_cast<uint32_t>(id), _GLIBCXX_USE_CXX11_ABI, Answer, this);
   }
 
