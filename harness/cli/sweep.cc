@@ -127,7 +127,7 @@ int Sweep(const SweepOptions& options) {
     fault.point.seconds = run.seconds;
     return Tried{std::move(fault), std::move(judged)};
   };
-  const auto record = [&](Tried tried) {
+  const auto record = [&](Tried& tried) {
     auto& [fault, judged] = tried;
     harness::Point point = fault.point;
     point.ending = judged.ending;
@@ -146,7 +146,7 @@ int Sweep(const SweepOptions& options) {
     return harness::Job{scripts.ScriptFor(faults[index]), timeout, [&, index](const harness::Finished& run) {
                           Tried tried = judge_run(faults[index], run);
                           const bool waits = tried.judged.ending == Ending::kHang && harness::TimedOutInACall(run);
-                          waits ? waiting.push_back(std::move(tried)) : record(std::move(tried));
+                          waits ? waiting.push_back(std::move(tried)) : record(tried);
                         }};
   });
   // The call may have had a time-out of its own that is longer than ours, and then this is no hang.
@@ -162,7 +162,7 @@ int Sweep(const SweepOptions& options) {
                           }};
     });
   }
-  for (Tried& tried : waiting) record(std::move(tried));
+  for (Tried& tried : waiting) record(tried);
   return ConcludeWithBaseline(progress.Finish(), options.update ? options.baseline : std::nullopt, folder,
                               shard.bazel_junit_file, signal);
 }
