@@ -17,7 +17,7 @@ rtError_t DestroyStream(rtStream_t handle, bool force) {
   OwnStream(handle);
   Require(!stream->runtime_owned, "a default stream goes only with its context");
   TellStreamState(handle, RT_STREAM_STATE_DESTROY_PRE);
-    if (force) {
+  if (force) {
     FinishLeadingKernels(*stream);
     stream->Abort();  // Whether its tasks have run or not, none is left when the call returns.
   }
