@@ -1,8 +1,6 @@
 """Measures each job beside its peer, and prints the ratio beside its target. Exits with 1 if one is missed."""
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -11,14 +9,12 @@ from functools import partial
 from pathlib import Path
 
 from tools.benchmark import sweeps
+from tools.benchmark.measure import FAKENPU, HERE, Rule, nanoseconds, output_of, select
 
-FAKENPU = os.path.realpath("toolkit/bin/fakenpu")
-HERE = "tools/benchmark"
 ROUNDS = 5
 FLAT = 1 / 1.5
 
 Measure = Callable[[], float]
-Rule = dict[str, object]
 
 
 @dataclass
@@ -28,25 +24,6 @@ class Row:
     peer: Measure
     target: float  # The least that peer / ours may be.
     unit: str = "ns"
-
-
-def output_of(command: list[str], **variables: str) -> str:
-    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{command[0]} failed:\n{done.stderr}")
-    return done.stdout
-
-
-def select(benchmark: str) -> list[str]:
-    return [f"--benchmark_filter=^{benchmark}(/|$)", "--benchmark_format=json", "--benchmark_min_time=0.2"]
-
-
-def nanoseconds(command: list[str], benchmark: str, **variables: str) -> float:
-    """The time that one thread takes for one iteration."""
-    (result,) = json.loads(output_of(command + select(benchmark), **variables))["benchmarks"]
-    if result.get("error_occurred"):
-        sys.exit(f"{benchmark}: {result['error_message']}")
-    return float(result["real_time"] * result["threads"])
 
 
 def under_run(rules: list[Rule], *options: str) -> list[str]:

@@ -32,7 +32,7 @@ def in_turn() -> tuple[float, int]:
         rule = {"call": ["aclrtSetDevice", "aclrt*Stream", "aclrtMalloc", "aclrtMemcpy", "aclrtMemsetAsync", "aclrtFree",
                          "aclrtResetDevice"], "nth": nth, "return": 507899, "optional": True}
         checks = {"leak": "off", "in-flight": "off"}
-                # An unexpected exit would print source lines, which costs many times the run.
+        # An unexpected exit would print source lines, which costs many times the run.
         scenario = {"rules": [rule], "checks": checks, "expect": {"exit": "any"}}
         milliseconds, status = timed([PROGRAM], FAKENPU_SCENARIO=json.dumps(scenario))
         total += milliseconds

@@ -3,30 +3,12 @@
 
 #include <vector>
 
-#include "acl/acl.h"
 #include "runtime/rt.h"
+#include "tools/benchmark/device.h"
 #include "tools/benchmark/loops.h"
 
 namespace fakenpu::bench {
 namespace {
-
-// For a benchmark's length.
-class Device {
- public:
-  Device() {
-    aclInit(nullptr);
-    aclrtSetDevice(0);
-  }
-  Device(const Device&) = delete;
-  Device& operator=(const Device&) = delete;
-  ~Device() { aclrtResetDevice(0); }
-};
-
-int Allocate(void** memory, size_t size) { return aclrtMalloc(memory, size, ACL_MEM_MALLOC_HUGE_FIRST); }
-
-int Upload(void* memory, const void* source, size_t size) {
-  return aclrtMemcpy(memory, size, source, size, ACL_MEMCPY_HOST_TO_DEVICE);
-}
 
 // It has no model, so the run fails unless a rule decides the call.
 void Call(benchmark::State& state) {
