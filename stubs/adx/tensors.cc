@@ -47,7 +47,7 @@ std::string BytesOf(const Range& range, size_t most) {
 
 std::string ReadNow(const void* address, size_t size, size_t most) {
   const Range range = DeviceRange(address, size);
-  TheMachine().Tell(&Watcher::OnAccess, range, false, nullptr);
+  TheMachine().Tell(&UseWatcher::OnAccess, range, false, nullptr);
   return BytesOf(range, most);
 }
 

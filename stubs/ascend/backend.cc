@@ -1,15 +1,11 @@
 // Joins the core to the device, its checks and the vendor's conventions.
 #include "stubs/core/backend.h"
 
-#include <algorithm>
-#include <array>
-#include <bitset>
+#include <atomic>
 
 #include "scenarios/text.h"
-#include "stubs/adx/arguments.h"
 #include "stubs/ascend/excuses.h"
-#include "stubs/ascend/roles.h"
-#include "stubs/catalog/function_id.h"
+#include "stubs/ascend/traits.h"
 #include "stubs/checks/checks.h"
 #include "stubs/core/apis.h"
 #include "stubs/core/call.h"
@@ -35,39 +31,25 @@ const Soc& SocOf(const scenario::Scenario& scenario) {
   throw scenario::Error(name.place, scenario::UnknownName("chip", name.text, names));
 }
 
-// Those that are in order at any time: before init, after finalize and after a fork.
-bool IsAlwaysInOrder(std::string_view name) {
-  constexpr std::array<std::string_view, 7> kNames{"aclrtGetSocName",     "aclrtGetVersion",   "aclrtGetRunMode",
-                                                   "aclrtGetDeviceCount", "aclrtGetLastError", "aclrtPeekAtLastError",
-                                                   "aclrtGetDevice"};
-  return (name.substr(0, 5) != "aclrt" && name.substr(0, 6) != "aclmdl" && name.substr(0, 2) != "rt") ||
-         std::find(kNames.begin(), kNames.end(), name) != kNames.end();
-}
-
 // A sweep counts a leak only if the program goes on releasing things once it has seen the fault.
 enum class SiteFault : uint8_t { kNone, kQueued, kShown, kCarriedOn };
 std::atomic<SiteFault> site_fault{SiteFault::kNone};
 
 void NoteCarryingOn(const Call& call) {
-  if (!Releases(call.function.name)) return;
+  if (!Has(call.id, kReleases)) return;
   site_fault = SiteFault::kCarriedOn;
   for (const Layer* layer = call.thread.layer.get(); layer != nullptr; layer = layer->below()) {
     layer->ledger().Add({NoteKind::kCarriedOn, 0, call.id, "", {}});
   }
 }
 
-// These have codes of their own and know devices by logic id, and the runtime hears nothing of their failures.
-bool BypassesRuntime(uint32_t function) {
-  static const auto kAnswers = [] {
-    constexpr std::array<std::string_view, 5> kLibraries{"libascend_hal.so", "libdcmi.so", "libopapi.so", "libra.so",
-                                                         "libtsdclient.so"};
-    std::bitset<kFunctionCount> answers;
-    for (uint32_t id = 0; id < kFunctionCount; ++id) {
-      answers[id] = std::find(kLibraries.begin(), kLibraries.end(), Functions()[id].library) != kLibraries.end();
-    }
-    return answers;
-  }();
-  return function < kFunctionCount && kAnswers[function];
+[[gnu::noinline]] void NoteFailureForChecks(const Call& call, Word status, bool real) {
+  // A task's fault shows when a wait returns it.
+  if (real && site_fault == SiteFault::kQueued) site_fault = SiteFault::kShown;
+  // Such as a queue's destruction, refused because the fault has left it bound.
+  const bool follows_from_fault = site_fault == SiteFault::kCarriedOn && Has(call.id, kReleases);
+  if (real ? follows_from_fault : call.firing.watch != nullptr)
+    ExcuseScriptedFailure(call, static_cast<int64_t>(status));
 }
 
 // The user id of the device that a parameter names, if it names one; -1 for one that the runtime cannot see.
@@ -75,7 +57,7 @@ std::optional<int32_t> UserIdIn(const Call& call, const catalog::Parameter& para
   const std::string_view name = parameter.name;
   const auto id = static_cast<int32_t>(call.arguments[&parameter - call.function.parameters.begin()]);
   if (parameter.passing != catalog::Passing::kValue) return std::nullopt;
-  if (!BypassesRuntime(call.id)) return name == "deviceId" || name == "devId" ? std::optional(id) : std::nullopt;
+  if (!Has(call.id, kBypassesRuntime)) return name == "deviceId" || name == "devId" ? std::optional(id) : std::nullopt;
   if (name != "devId" && name != "devid" && name != "dev_id" && name != "logicDeviceId") return std::nullopt;
   return TheMachine().ids.UserOfLogic(id).value_or(-1);
 }
@@ -132,20 +114,13 @@ void OnSiteFault(const Call& call) {
 
 void OnModelledCall(const Call& call) {
   if (site_fault.load(std::memory_order_relaxed) == SiteFault::kShown) NoteCarryingOn(call);
-  if (ThisThread().machine->calls_are_unusual() && !IsAlwaysInOrder(call.function.name))
-    TheMachine().TellOfUnusualCall();
+  if (ThisThread().machine->calls_are_unusual() && !Has(call.id, kAlwaysInOrder)) TheMachine().TellOfUnusualCall();
 }
 
 void OnStatus(const Call& call, Word status, const std::string* reason) {
-  // A task's fault shows when a wait returns it.
-  if (reason != nullptr && site_fault == SiteFault::kQueued) site_fault = SiteFault::kShown;
-  const bool scripted = call.firing.watch != nullptr && reason == nullptr;
-  // Such as a queue's destruction, refused because the fault has left it bound.
-  const bool follows_from_fault =
-      reason != nullptr && site_fault == SiteFault::kCarriedOn && Releases(call.function.name);
-  if (scripted || follows_from_fault) ExcuseScriptedFailure(call, static_cast<int64_t>(status));
-  if (BypassesRuntime(call.id) || adx::IsAdx(call.function)) return;
-  model::LeaveError(call.id, static_cast<int64_t>(status), reason);
+  const uint8_t traits = TraitsOf(call.id);
+  if (reason != nullptr || (traits & (kReleases | kWaits)) != 0) NoteFailureForChecks(call, status, reason != nullptr);
+  if ((traits & kLeavesError) != 0) model::LeaveError(call, static_cast<int64_t>(status), reason);
 }
 
 bool BreakDevice(const Call& call, Word status, scenario::Cure cure) {

@@ -1,11 +1,8 @@
 #include "stubs/ascend/excuses.h"
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 
-#include "stubs/ascend/roles.h"
-#include "stubs/core/journal.h"
+#include "stubs/ascend/traits.h"
 #include "stubs/device/address_space.h"
 #include "stubs/device/ipc_memory.h"
 #include "stubs/device/kernel.h"
@@ -14,17 +11,6 @@
 
 namespace fakenpu {
 namespace {
-
-enum class Role : uint8_t { kUnknown, kOther, kRelease, kWait };
-
-Role RoleOf(const Call& call) {
-  static std::array<std::atomic<Role>, ThreadSlot::kMostFunctions> roles;
-  Role role = roles[call.id].load(std::memory_order_relaxed);
-  if (role != Role::kUnknown) return role;
-  role = Releases(call.function.name) ? Role::kRelease : Waits(call.function.name) ? Role::kWait : Role::kOther;
-  roles[call.id].store(role, std::memory_order_relaxed);
-  return role;
-}
 
 void CountAsWaitedFor(device::Stream& stream) {
   device::Scheduler& scheduler = stream.machine().scheduler;
@@ -52,10 +38,9 @@ device::Resource* ResourceGiven(device::Machine& machine, const catalog::Paramet
 }  // namespace
 
 void ExcuseScriptedFailure(const Call& call, int64_t status) {
-  const Role role = RoleOf(call);
-  if (role == Role::kOther) return;
+  if (!Has(call.id, kReleases) && !Has(call.id, kWaits)) return;
   device::Machine& machine = device::TheMachine();
-  if (role == Role::kWait) {
+  if (Has(call.id, kWaits)) {
     // On hardware, a wait that fails for any reason but time has seen its work end.
     const auto real = static_cast<device::Status>(status);
     if (real == device::Status::kStreamTimeout || real == device::Status::kEventTimeout) return;

@@ -26,9 +26,9 @@ Check WrongDirection();
 inline void AddAll(Machine& machine) {
   for (const auto make : {BadAccess, BadFree, Deadlock, HostAccess, InFlight, Leak, Lifecycle, OverwrittenSource,
                           ReplayOfReleased, StaleHandle, WrongDirection}) {
-    machine.watchers.push_back(make());
+    machine.AddWatcher(make());
   }
-  for (const auto make : {Race, SharedRace}) machine.watchers.push_back(make(machine));
+  for (const auto make : {Race, SharedRace}) machine.AddWatcher(make(machine));
 }
 
 }  // namespace fakenpu::device::checks

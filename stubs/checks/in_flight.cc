@@ -18,7 +18,7 @@ struct Uses {
   size_t sweep_at = 8;
 };
 
-class InFlightCheck : public Watcher {
+class InFlightCheck : public UseWatcher {
   void OnUse(Resource& resource, const Task& task) override {
     if (!resource.live()) return;
     auto& uses = resource.parts.Get<Uses>();

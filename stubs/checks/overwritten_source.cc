@@ -2,12 +2,14 @@
 // the source is hashed when the copy is queued and again at each later step: when it runs, before the runtime writes
 // there, and when the host learns that it is finished.
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <deque>
 #include <map>
 
 #include "stubs/checks/checks.h"
+#include "stubs/core/journal.h"
 
 namespace fakenpu::device::checks {
 namespace {
@@ -19,13 +21,21 @@ constexpr size_t kMostGuardsOnAStream = 4096;
 
 size_t Hash(const Range& range) {
   const char* bytes = range.Bytes();
-  const std::hash<std::string_view> hash;
-  if (range.size <= kLongestHashedWhole) return hash({bytes, range.size});
+
+  if (range.size <= kLongestHashedWhole) return XXH3_64bits(bytes, range.size);
   size_t sum = 0;
   for (size_t sample = 0; sample < kSamples; ++sample) {
-    sum = sum * 31 + hash({bytes + (range.size - kSampleSize) * sample / (kSamples - 1), kSampleSize});
+    sum = sum * 31 + XXH3_64bits(bytes + (range.size - kSampleSize) * sample / (kSamples - 1), kSampleSize);
   }
   return sum;
+}
+
+// Tells the calls of all threads apart. Null outside a call.
+using CallMark = std::pair<const ThreadSlot*, uint64_t>;
+
+CallMark ThisCall() {
+  const Thread& thread = CurrentThread();
+  return thread.call != nullptr && thread.slot != nullptr ? CallMark{thread.slot, thread.slot->calls} : CallMark{};
 }
 
 class Guard;
@@ -59,6 +69,7 @@ class Guard {
     armed_->longest = std::max(armed_->longest, source.size);
     entry_ = armed_->guards.emplace(source.address, this);
     hash_ = Hash(source);
+    hashed_in_ = ThisCall();
   }
 
   void Disarm() {
@@ -66,7 +77,10 @@ class Guard {
   }
 
   void Verify() {
-    if (!armed() || !source.allocation->live() || Hash(source) == hash_) return;
+    if (!armed() || !source.allocation->live()) return;
+    // A wait runs the copy and then sees it finished, and the program has had no turn between the two.
+    const CallMark before = std::exchange(hashed_in_, ThisCall());
+    if ((before.first != nullptr && before == hashed_in_) || Hash(source) == hash_) return;
     Disarm();
     Report(FindingKind::kInFlight,
            fmt::format("the host wrote to the source of {}, {}, before it had waited for the copy", origin_.name(),
@@ -82,13 +96,14 @@ class Guard {
   const Timeline& timeline_;  // Which holds this.
   Origin origin_;
   size_t hash_ = 0;
+  CallMark hashed_in_;
   std::shared_ptr<Armed> armed_;
   std::multimap<uintptr_t, Guard*>::iterator entry_;
 };
 
 using Guards = std::deque<Guard>;
 
-class OverwrittenSourceCheck : public Watcher {
+class OverwrittenSourceCheck : public UseWatcher {
   void OnQueuedRead(const Range& range, const Task& task) override {
     if (range.location() != Location::kPinned || !range.allocation->live() || !IsChecked(FindingKind::kInFlight))
       return;

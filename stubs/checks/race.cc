@@ -36,7 +36,7 @@ struct History {
   }
 };
 
-class RaceCheck : public Watcher {
+class RaceCheck : public UseWatcher {
  public:
   explicit RaceCheck(Machine& machine) : machine_(machine) {}
 

@@ -6,7 +6,7 @@
 namespace fakenpu::device::checks {
 namespace {
 
-class ReplayCheck : public Watcher {
+class ReplayCheck : public UseWatcher {
   void OnUse(Resource& resource, const Task& task) override {
     if (resource.live() || !task.replayed_by) return;
     const Origin& launch = *task.replayed_by;

@@ -54,7 +54,7 @@ struct AccessLogs {
   std::array<Log, 251> logs;  // By segment.
 };
 
-class SharedRaceCheck : public Watcher {
+class SharedRaceCheck : public UseWatcher {
  public:
   explicit SharedRaceCheck(Machine& machine) : machine_(machine) {}
 

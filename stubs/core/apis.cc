@@ -76,10 +76,14 @@ Handler HandlerOf(uint32_t function) {
 
 bool IsGlob(std::string_view pattern) { return pattern.find_first_of(kGlobCharacters) != std::string_view::npos; }
 
+std::string_view GlobPrefix(std::string_view pattern) {
+  return pattern.substr(0, pattern.find_first_of(kGlobCharacters));
+}
+
 bool GlobMatches(const std::string& pattern, const char* text) { return fnmatch(pattern.c_str(), text, 0) == 0; }
 
 std::vector<uint32_t> FunctionsMatching(const std::string& pattern) {
-  const std::string_view prefix = std::string_view(pattern).substr(0, pattern.find_first_of(kGlobCharacters));
+  const std::string_view prefix = GlobPrefix(pattern);
   std::vector<uint32_t> ids;
   for (const auto functions : TheKnown().function_tables) {
     for (const auto* function = FirstNamed(functions, prefix);

@@ -26,6 +26,7 @@ catalog::Backing BackingOf(uint32_t function);
 Handler HandlerOf(uint32_t function);
 
 bool IsGlob(std::string_view pattern);
+std::string_view GlobPrefix(std::string_view pattern);  // What all that it matches begins with.
 bool GlobMatches(const std::string& pattern, const char* text);
 
 std::vector<uint32_t> FunctionsMatching(const std::string& pattern);

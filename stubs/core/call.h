@@ -10,6 +10,7 @@
 #include "stubs/catalog/word.h"
 #include "stubs/core/backend.h"
 #include "stubs/core/mapping.h"
+#include "stubs/core/outline.h"
 #include "stubs/core/stack.h"
 
 namespace fakenpu {
@@ -27,11 +28,18 @@ struct Thread {
   size_t slot_index = 0;
   TraceBuffer* trace = nullptr;
   const catalog::Function* functions = nullptr;
+  const Outline* outlines = nullptr;
   int* error_number = nullptr;
   bool holds_model = false;
   std::unique_ptr<backend::State> backend;
+  backend::State* backend_for_layer = nullptr;  // The part of that for `layer`, once the backend has found it.
   StackCache stacks;
   Mapping signal_stack;
+
+  void SetLayer(std::shared_ptr<Layer> top) {
+    backend_for_layer = nullptr;
+    layer = std::move(top);
+  }
 };
 
 // The rule that decides a call.
@@ -54,8 +62,10 @@ struct Call {
   const Stack* known_stack = nullptr;
   Word queued_on = 0;  // The stream that has got a task from it.
 
+  const Outline& outline() const { return thread.outlines[id]; }
+
   const Stack& stack() {
-    if (known_stack == nullptr) known_stack = thread.stacks.Capture(entry_frame);
+    if (known_stack == nullptr) known_stack = thread.stacks.Capture(entry_frame, id);
     return *known_stack;
   }
 };

@@ -186,7 +186,13 @@ void Commons::RingOthers() {
 std::atomic<uint64_t>& Commons::clock() const { return header().clock; }
 
 void Commons::SetGauge(size_t gauge, uint64_t amount) {
-  header().members[self() % kMostMembers].gauges[gauge] = amount;
+  std::atomic<uint64_t>& own = header().members[self() % kMostMembers].gauges[gauge];
+  // Only a rise must be seen by the others before this process looks at theirs.
+  if (amount > own.load(std::memory_order_relaxed)) {
+    own = amount;
+  } else {
+    own.store(amount, std::memory_order_release);
+  }
 }
 
 uint64_t Commons::GaugeOfOthers(size_t gauge) {

@@ -59,13 +59,13 @@ void FailRule(Call& call, std::string_view problem) {
   const Watch& watch = *call.firing.watch;
   const std::optional<bool> model = watch.rule->model;
   if (watch.results.empty()) {
-    const Handler handler = HandlerOf(call.id);
+    const Handler handler = call.outline().handler;
     return model.value_or(handler != nullptr || watch.stores.empty()) ? RunModel(call, handler) : Success(call);
   }
   const Word result = watch.results[watch.results.size() == 1 ? 0 : call.firing.ordinal];
   const bool fails = IsFailure(call.function, result);
   if (const Handler handler =
-          model.value_or(call.function.convention != nullptr && !fails) ? HandlerOf(call.id) : nullptr) {
+          model.value_or(call.function.convention != nullptr && !fails) ? call.outline().handler : nullptr) {
     const Word real = RunModel(call, handler);
     if (!fails && HasFailed(call.function, real)) {
       FailRule(call,
@@ -120,7 +120,7 @@ void FailRule(Call& call, std::string_view problem) {
 }
 
 [[gnu::always_inline]] inline Word Decide(Call& call) {
-  if (call.firing.watch == nullptr) return RunModel(call, HandlerOf(call.id));
+  if (call.firing.watch == nullptr) return RunModel(call, call.outline().handler);
   Recorder::MarkInjected(call);
   if (!call.firing.watch->result_only) return ApplyWholeRule(call);
   const Word result = ScriptedResult(call);
@@ -173,7 +173,7 @@ Word Overrule(Call& call, Word result) {
   return result;
 }
 
-Word RunModelAlone(Call& call) { return RunModel(call, HandlerOf(call.id)); }
+Word RunModelAlone(Call& call) { return RunModel(call, call.outline().handler); }
 
 void FailCall(Call& call, const std::string& problem) { FailRun(call, UINT32_MAX, problem); }
 

@@ -77,19 +77,13 @@ void Layer::Consider(Call& call, const Route& route) {
     ++samples_[call.id];
     ledger_.Add({NoteKind::kSample, 0, call.id, DescribeCall(call, nullptr), {{{"", call.stack()}}}});
   }
-  const Watch* const* keyed = nullptr;
-  const Watch* const* keyed_end = nullptr;
-  if (!route.by_key.empty()) {
-    if (const auto found = route.by_key.find(call.arguments[route.key]); found != route.by_key.end()) {
-      keyed = found->second.data();
-      keyed_end = keyed + found->second.size();
-    }
-  }
+  const catalog::Span<const Watch*> indexed = route.ByArgument(call);
+  const Watch* const* next = indexed.begin();
   for (const Watch* watch : route.always) {
-    while (keyed != keyed_end && *keyed < watch) Try(**keyed++, call);
+    while (next != indexed.end() && *next < watch) Try(**next++, call);
     Try(*watch, call);
   }
-  while (keyed != keyed_end) Try(**keyed++, call);
+  while (next != indexed.end()) Try(**next++, call);
 }
 
 inline void Layer::Try(const Watch& watch, Call& call) {

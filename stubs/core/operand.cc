@@ -151,11 +151,10 @@ Word WordOf(const scenario::Value& value, const catalog::Type& type, catalog::Sp
 
 }  // namespace
 
-Word LoadWord(const catalog::Type& type, const void* address) {
-  Word word = 0;
-  std::memcpy(&word, address, std::min<size_t>(type.size, sizeof word));
-  const size_t spare = 64 - 8 * std::min<size_t>(type.size, sizeof word);
-  return type.kind == Kind::kSigned ? static_cast<int64_t>(word << spare) >> spare : word;
+std::optional<std::string_view> TextArgument(const catalog::Parameter& parameter, Word word, const Word* arguments) {
+  if (!backend::IsHostAddress(word)) return std::nullopt;
+  const char* text = FromWord<const char*>(word);
+  return std::string_view(text, strnlen(text, TextLimit(parameter, arguments, PTRDIFF_MAX)));
 }
 
 char* Operand::Address(const Word* arguments) const {
@@ -219,11 +218,8 @@ bool Test::HoldsSlowly(const Word* arguments) const {
     word = LoadWord(type, address);
   }
   if (glob_) {
-    if (!backend::IsHostAddress(word)) return false;
-    const char* text = FromWord<const char*>(word);
-    if (parameter_->capacity < 0) return GlobMatches(*glob_, text);
-    return GlobMatches(*glob_,
-                       std::string(text, strnlen(text, TextLimit(*parameter_, arguments, PTRDIFF_MAX))).c_str());
+    const std::optional<std::string_view> text = TextArgument(*parameter_, word, arguments);
+    return text && GlobMatches(*glob_, parameter_->capacity < 0 ? text->data() : std::string(*text).c_str());
   }
   if (type.kind != Kind::kFloat) return word - low_ <= width_;
   const double real = type.size == sizeof(float) ? FromWord<float>(word) : FromWord<double>(word);

@@ -2,17 +2,32 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "scenarios/scenario.h"
 #include "stubs/catalog/api.h"
 #include "stubs/catalog/word.h"
+#include "stubs/core/apis.h"
 
 namespace fakenpu {
 
 // The word for the number or pointer at `address`.
-Word LoadWord(const catalog::Type& type, const void* address);
+inline Word LoadWord(const catalog::Type& type, const void* address) {
+  const auto load = [&](auto number) {
+    std::memcpy(&number, address, sizeof number);
+    return type.kind == catalog::Kind::kSigned
+               ? static_cast<Word>(static_cast<std::make_signed_t<decltype(number)>>(number))
+               : Word{number};
+  };
+  if (type.size >= sizeof(Word)) return load(Word{});
+  return type.size >= 4 ? load(uint32_t{}) : type.size >= 2 ? load(uint16_t{}) : type.size == 1 ? load(uint8_t{}) : 0;
+}
+
+// The text that `word` points to, as far as its parameter lets it be read. None for null or a device address.
+std::optional<std::string_view> TextArgument(const catalog::Parameter& parameter, Word word, const Word* arguments);
 
 // Where in a call's arguments a value lies: a parameter, what it points to, or a field of that.
 struct Operand {
@@ -37,8 +52,14 @@ class Test {
     return plain_ ? arguments[operand_.parameter] - low_ <= width_ : HoldsSlowly(arguments);
   }
 
-  // The only word that passes, if the test is of a parameter itself and there is just one.
-  std::optional<Word> OnlyWord() const { return plain_ && width_ == 0 ? std::optional(low_) : std::nullopt; }
+  // The first and last words that pass, if the test is of a parameter's own word.
+  std::optional<std::pair<Word, Word>> Words() const {
+    return plain_ ? std::optional(std::pair(low_, low_ + width_)) : std::nullopt;
+  }
+
+  // What all texts that pass begin with, if the test is of a parameter that is text.
+  std::string_view TextPrefix() const { return glob_ && !operand_.indirect ? GlobPrefix(*glob_) : ""; }
+
   uint8_t parameter() const { return operand_.parameter; }
 
  private:

@@ -36,7 +36,7 @@ class OutsideCall {
     thread.call = &call_;
     if (thread.layer == layer_) return;
     LockModel();  // The last thread to drop a layer destroys its machine.
-    thread.layer = std::move(layer_);
+    thread.SetLayer(std::move(layer_));
     thread.layers_version = 0;
   }
 
@@ -105,7 +105,7 @@ uint32_t fakenpu_plugin_attach(const char* library, const char* description, siz
   Report(FindingKind::kUnmodelled,
          fmt::format("{} is not wrapped ({}), so no rule can script it; stub its library with --forward", function,
                      reason),
-         {kNoFunction, ThreadForCall().stacks.Capture(__builtin_frame_address(0))});
+         {kNoFunction, ThreadForCall().stacks.Capture(__builtin_frame_address(0), kNoFunction)});
   EndRun();
 }
 

@@ -58,8 +58,9 @@ void EndThread(void* data) {
   // What the thread kept alive belongs to the model.
   auto* thread = static_cast<Thread*>(data);
   LockModel();
+  thread->backend_for_layer = nullptr;
   thread->backend.reset();
-  thread->layer.reset();
+  thread->SetLayer(nullptr);
   UnlockModel(*thread);
   DropSignalStack(*thread);
   // Publishes its records to whichever thread takes the slot over.
@@ -199,6 +200,7 @@ Thread& StartThread() {
   this_thread = new Thread;
   this_thread->error_number = &errno;
   this_thread->functions = Functions().begin();
+  this_thread->outlines = Outlines();
   pthread_setspecific(key, this_thread);
   errno = error_number;
   return *this_thread;
@@ -218,7 +220,7 @@ Thread& RefreshThread(bool for_call) {
     WithdrawCrash();
     const bool held = thread.holds_model;
     LockModel();  // The last thread to drop a layer destroys its machine.
-    thread.layer = TopLayer();
+    thread.SetLayer(TopLayer());
     if (!held) UnlockModel(thread);
     if (thread.slot != nullptr) thread.layers_version = version;
   }

@@ -10,9 +10,6 @@
 
 namespace fakenpu {
 
-using catalog::Kind;
-using catalog::Passing;
-
 void Recorder::KeepText(size_t parameter) {
   const Word text = call_.arguments[parameter];
   record_->text[0] = '\0';
@@ -26,15 +23,11 @@ void Recorder::KeepText(size_t parameter) {
 }
 
 void Recorder::KeepOutputs(const Call& call, CallRecord& record) {
-  for (size_t index = 0; index < call.function.parameters.size; ++index) {
-    const catalog::Parameter& parameter = call.function.parameters[index];
+  for (uint32_t left = call.outputs & call.outline().plain_outputs; left != 0; left &= left - 1) {
+    const int index = __builtin_ctz(left);
     const Word pointer = call.arguments[index];
-    if (parameter.passing != Passing::kOut || parameter.type->kind > Kind::kPointer ||
-        (call.outputs >> index & 1) == 0 || parameter.type->kind == Kind::kCharacters ||
-        !backend::IsHostAddress(pointer)) {
-      continue;
-    }
-    record.words[index] = LoadWord(*parameter.type, FromWord<const void*>(pointer));
+    if (!backend::IsHostAddress(pointer)) continue;
+    record.words[index] = LoadWord(*call.function.parameters[index].type, FromWord<const void*>(pointer));
     record.outputs |= 1U << index;
   }
 }

@@ -55,17 +55,13 @@ class Recorder {
     record_->finished = false;
     record_->injected = false;
     record_->outputs = 0;
-    const catalog::Span<catalog::Parameter> parameters = call_.function.parameters;
-    const Word* text = nullptr;
-    for (size_t index = parameters.size; index-- > 0;) {
+    const Outline outline = call_.outline();
+    for (size_t index = 0; index < outline.parameters; ++index) {
       record_->words[index] = call_.arguments[index];
-      if (parameters[index].type->kind == catalog::Kind::kText &&
-          parameters[index].passing == catalog::Passing::kValue) {
-        text = &call_.arguments[index];
-      }
+      asm("");  // Or the loop becomes a call of memcpy, which takes longer than so few words do.
     }
     number_ = ++slot_.calls;
-    if (text != nullptr) KeepText(text - call_.arguments);
+    if (outline.first_text >= 0) KeepText(outline.first_text);
   }
 
   void Close(Word result) {

@@ -15,7 +15,6 @@ namespace {
 using scenario::Error;
 
 constexpr size_t kMostWatches = 1'000'000;
-constexpr size_t kWatchesWorthAnIndex = 4;
 
 std::vector<uint32_t> Resolve(const scenario::Name& name) {
   std::vector<uint32_t> ids = FunctionsMatching(name.text);
@@ -180,27 +179,11 @@ void Script::Add(uint32_t function, Watch watch, const scenario::Place& place) {
 }
 
 void Script::BuildRoutes() {
-  for (size_t index = 0; index < watches_.size(); ++index) routes_[watched_[index]].always.push_back(&watches_[index]);
-  for (auto& [function, route] : routes_) {
-    route_of_.resize(std::max<size_t>(route_of_.size(), function + 1));
-    route_of_[function] = &route;
-    if (const Watch* only = route.always.front(); route.always.size() == 1 && only->role == Watch::Role::kRule &&
-                                                  only->every_time && only->by_arguments_alone && only->tests.empty()) {
-      route.takes_all = only;
-    }
-
-    std::array<size_t, catalog::kMostParameters> wanted{};
-    for (const Watch* watch : route.always) {
-      for (const Test& test : watch->tests) wanted[test.parameter()] += test.OnlyWord() ? 1 : 0;
-    }
-    route.key = std::max_element(wanted.begin(), wanted.end()) - wanted.begin();
-    if (wanted[route.key] < kWatchesWorthAnIndex) continue;
-    const uint8_t key = route.key;
-    for (const Watch* watch : std::exchange(route.always, {})) {
-      const auto test = std::find_if(watch->tests.begin(), watch->tests.end(),
-                                     [&](const Test& one) { return one.parameter() == key && one.OnlyWord(); });
-      (test == watch->tests.end() ? route.always : route.by_key[test->OnlyWord().value_or(0)]).push_back(watch);
-    }
+  std::map<uint32_t, std::vector<const Watch*>> by_function;
+  for (size_t index = 0; index < watches_.size(); ++index) by_function[watched_[index]].push_back(&watches_[index]);
+  for (auto& [function, watches] : by_function) {
+    route_of_.resize(function + 1);
+    route_of_[function] = &routes_.emplace_back(Functions()[function], std::move(watches));
   }
 }
 

@@ -2,42 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "scenarios/scenario.h"
-#include "stubs/core/operand.h"
+#include "stubs/core/route.h"
 
 namespace fakenpu {
-
-// A rule or an expectation, as it applies to one function.
-struct Watch {
-  enum class Role : uint8_t { kRule, kExpectedCall, kOrder, kAfter, kCensus };
-
-  Role role = Role::kRule;
-  bool by_arguments_alone = true;  // The selector has no device, process, caller, site or after.
-  bool every_time = true;          // The rule needs no count of its calls.
-  bool result_only = true;         // The rule does nothing but return a result.
-  uint32_t tally = 0;
-  const scenario::Selector* selector = nullptr;
-  const scenario::Rule* rule = nullptr;
-  std::vector<Test> tests;
-  std::vector<Word> results;
-  std::vector<Store> stores;
-  int64_t task_code = 0;
-  std::vector<uint32_t> steps;  // The places in an expected order that the function fills.
-};
-
-// Both kinds of list are in order of precedence, which is that of the watches' addresses.
-struct Route {
-  std::vector<const Watch*> always;
-  const Watch* takes_all = nullptr;  // The only watch, if it is a rule that fires on every call.
-
-  // Watches that want one value of the parameter `key`. With this, many rules on one function cost no more than a few.
-  uint8_t key = 0;
-  std::unordered_map<Word, std::vector<const Watch*>> by_key;
-};
 
 class Script {
  public:
@@ -83,7 +55,7 @@ class Script {
   std::vector<std::vector<uint32_t>> functions_of_;
   std::vector<bool> only_succeeds_;
   std::vector<uint64_t> firings_needed_;
-  std::unordered_map<uint32_t, Route> routes_;
+  std::deque<Route> routes_;
   std::vector<const Route*> route_of_;
 };
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstdlib>
 #include <map>
@@ -144,11 +145,22 @@ StackCache::Node& StackCache::Node::Add(uintptr_t return_address) {
   return (*others)[return_address];
 }
 
-const Stack* StackCache::Capture(const void* entry_frame) {
+const Stack* StackCache::Capture(const void* entry_frame, uint32_t function) {
+  Shortcut& shortcut = shortcuts_[function % shortcuts_.size()];
+  const auto stands = [](const auto& saved) { return ReadSlot(saved.first) == saved.second; };
+  if (shortcut.entry_frame == entry_frame && std::all_of(shortcut.returns.begin(), shortcut.returns.end(), stands)) {
+    return shortcut.stack;
+  }
+  shortcut.entry_frame = nullptr;
+  shortcut.returns.clear();
   const auto root = roots_.find(entry_frame);
   const Node* node = root == roots_.end() ? nullptr : &root->second;
-  while (node != nullptr && node->slot != nullptr) node = node->Find(ReadSlot(node->slot));
-  return node != nullptr && node->stack != nullptr ? node->stack : Unwind(entry_frame);
+  while (node != nullptr && node->slot != nullptr) {
+    node = node->Find(shortcut.returns.emplace_back(node->slot, ReadSlot(node->slot)).second);
+  }
+  if (node == nullptr || node->stack == nullptr) return Unwind(entry_frame);
+  shortcut.entry_frame = entry_frame;
+  return shortcut.stack = node->stack;
 }
 
 const Stack* StackCache::Unwind(const void* entry_frame) {

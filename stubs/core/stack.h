@@ -33,9 +33,16 @@ Stack InterruptedStack(std::array<Frame, kMostFrames>& storage);
 class StackCache {
  public:
   // The stack of the code that called the facade above `entry_frame`, the frame of the core's entry.
-  const Stack* Capture(const void* entry_frame);
+  const Stack* Capture(const void* entry_frame, uint32_t function);
 
  private:
+  // The way to a function's latest stack, which can be checked without following the tree's pointers.
+  struct Shortcut {
+    const void* entry_frame = nullptr;
+    std::vector<std::pair<const uintptr_t*, uintptr_t>> returns;
+    const Stack* stack = nullptr;
+  };
+
   struct Node {
     const uintptr_t* slot = nullptr;  // Where the next return address lies.
     uintptr_t address = 0;
@@ -51,6 +58,7 @@ class StackCache {
 
   std::unordered_map<const void*, Node> roots_;
   size_t known_ = 0;
+  std::array<Shortcut, 64> shortcuts_;
 };
 
 // Guards the tables of stacks and of their source lines. Held across fork.

@@ -34,7 +34,7 @@ void Context::OnRelease() {
 
 std::vector<Point> Context::Ends() const {
   std::vector<Point> ends;
-  for (const auto& [id, stream] : streams) {
+  for (const auto& [id, stream] : unsettled) {
     const Point end = stream->End();
     if (!stream->never_waited_for && !(end.done() && end.observed())) ends.push_back(end);
   }
@@ -43,7 +43,7 @@ std::vector<Point> Context::Ends() const {
 
 void Context::Synchronize(Milliseconds timeout) {
   const auto kept = Shared<Context>();
-  for (const auto& [id, stream] : streams) {
+  for (const auto& [id, stream] : unsettled) {
     if (!stream->never_waited_for) stream->RequireNotCapturing();
   }
   RequireNotStopped();
@@ -51,9 +51,12 @@ void Context::Synchronize(Milliseconds timeout) {
   Require(scheduler.WaitFor(Ends(), scheduler.AfterMilliseconds(timeout)),
           "the device's streams were not finished in time", Status::kStreamTimeout);
   Status first = Status::kOk;
-  for (const auto& [id, stream] : streams) {
-    const Status status = std::exchange(stream->failure, Status::kOk);
+  for (auto entry = unsettled.begin(); entry != unsettled.end();) {
+    Stream& stream = *entry->second;
+    const Status status = std::exchange(stream.failure, Status::kOk);
     if (first == Status::kOk) first = status;
+    const bool settled = stream.tasks.empty() && !stream.capturing && stream.End().observed();
+    entry = settled ? unsettled.erase(entry) : std::next(entry);
   }
   RequireNotStopped();
   Require(first == Status::kOk, "a task failed", first);

@@ -38,7 +38,8 @@ class Context : public Resource {
 
   Device& device;
   Holdings holdings;
-  std::map<uint32_t, Stream*> streams;  // By id.
+  std::map<uint32_t, Stream*> streams;    // By id.
+  std::map<uint32_t, Stream*> unsettled;  // Those that have had a task or a capture since Synchronize last saw to them.
   Stream* default_stream = nullptr;
   bool stops_on_failure = false;
 

@@ -64,6 +64,7 @@ Lane& Graph::AddLane(Stream& source, bool head) {
   runs_on.timeline->name = fmt::format("{} in {}", source.Name(), Name());
   source.diversion = lanes.emplace_back(std::make_shared<Lane>(*this, source, runs_on, head));
   source.capturing = captured;
+  source.Unsettle();
   return *lanes.back();
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <list>
 
@@ -14,28 +15,8 @@ namespace {
 
 // A thread has a state for each machine that it has used: a test's lies over the process's.
 struct ThreadStates : backend::State {
-  uint64_t layers_version = 0;
-  ThreadState* current = nullptr;
   std::list<std::pair<std::weak_ptr<Machine>, ThreadState>> all;
 };
-
-ThreadState& FindThreadState(Thread& thread) {
-  const bool held = thread.holds_model;
-  Machine& machine = TheMachine();
-  if (thread.backend == nullptr) thread.backend = std::make_unique<ThreadStates>();
-  auto& states = static_cast<ThreadStates&>(*thread.backend);
-  states.all.remove_if([](const auto& entry) { return entry.first.expired(); });
-  states.current = nullptr;
-  for (auto& [owner, state] : states.all) {
-    if (state.machine == &machine) states.current = &state;
-  }
-  if (states.current == nullptr)
-    states.current = &states.all.emplace_back(machine.weak_from_this(), ThreadState()).second;
-  states.current->machine = &machine;
-  states.layers_version = thread.call != nullptr ? thread.layers_version : 0;
-  if (!held) UnlockModel(thread);
-  return *states.current;
-}
 
 }  // namespace
 
@@ -52,8 +33,20 @@ Machine::~Machine() {
   parts.Clear();
 }
 
+void Machine::AddWatcher(std::unique_ptr<Watcher> watcher, bool first) {
+  if (auto* of_use = dynamic_cast<UseWatcher*>(watcher.get())) {
+    use_watchers_.insert(first ? use_watchers_.begin() : use_watchers_.end(), of_use);
+  }
+  watchers_.insert(first ? watchers_.begin() : watchers_.end(), std::move(watcher));
+}
+
+void Machine::DropWatchers() {
+  use_watchers_.clear();
+  watchers_.clear();
+}
+
 void Machine::Dismantle() {
-  watchers.clear();
+  DropWatchers();
   scheduler.Stop();
   for (auto& [id, device] : devices_) {
     registry.ReleaseAll(device.contexts, "");
@@ -144,16 +137,26 @@ void Machine::End(std::string_view reason) {
 
 Machine& TheMachine() {
   LockModel();
+  if (const ThreadState* known = KnownThreadState()) return *known->machine;
   Layer& layer = CurrentLayer().MachineLayer();
   if (layer.machine() == nullptr) layer.machine() = BuildMachine(layer);
   return static_cast<Machine&>(*layer.machine());
 }
 
-ThreadState& ThisThread() {
+ThreadState& FindThreadState() {
   Thread& thread = CurrentThread();
-  const auto* states = static_cast<const ThreadStates*>(thread.backend.get());
-  const bool current = states != nullptr && thread.call != nullptr && states->layers_version == thread.layers_version;
-  return current ? *states->current : FindThreadState(thread);
+  const bool held = thread.holds_model;
+  Machine& machine = TheMachine();
+  if (thread.backend == nullptr) thread.backend = std::make_unique<ThreadStates>();
+  auto& all = static_cast<ThreadStates&>(*thread.backend).all;
+  all.remove_if([](const auto& entry) { return entry.first.expired(); });
+  const auto found =
+      std::find_if(all.begin(), all.end(), [&](const auto& entry) { return entry.second.machine == &machine; });
+  ThreadState& state = (found != all.end() ? *found : all.emplace_back(machine.weak_from_this(), ThreadState())).second;
+  state.machine = &machine;
+  thread.backend_for_layer = &state;
+  if (!held) UnlockModel(thread);
+  return state;
 }
 
 Context* PeekAtContext() {

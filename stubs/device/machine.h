@@ -48,8 +48,17 @@ class Machine : public backend::State, public std::enable_shared_from_this<Machi
 
   template <typename... Parameters, typename... Arguments>
   void Tell(void (Watcher::*news)(Parameters...), Arguments&&... arguments) {
-    for (const auto& watcher : watchers) (watcher.get()->*news)(arguments...);
+    for (const auto& watcher : watchers_) (watcher.get()->*news)(arguments...);
   }
+
+  template <typename... Parameters, typename... Arguments>
+  void Tell(void (UseWatcher::*news)(Parameters...), Arguments&&... arguments) {
+    for (UseWatcher* watcher : use_watchers_) (watcher->*news)(arguments...);
+  }
+
+  // Watchers are told in their order, in which this one comes `first` or last.
+  void AddWatcher(std::unique_ptr<Watcher> watcher, bool first = false);
+  void DropWatchers();
 
   // The runtime is initialised, or a device opened, by the current call.
   void NoteStart();
@@ -72,7 +81,7 @@ class Machine : public backend::State, public std::enable_shared_from_this<Machi
   const scenario::Machine config;
   const Soc& soc;
   const DeviceIds ids;
-  std::vector<std::unique_ptr<Watcher>> watchers;
+
   Registry registry{*this};
   Scheduler scheduler;
   Holdings holdings;  // What belongs to no device.
@@ -86,6 +95,8 @@ class Machine : public backend::State, public std::enable_shared_from_this<Machi
   Parts parts;
 
  private:
+  std::vector<std::unique_ptr<Watcher>> watchers_;
+  std::vector<UseWatcher*> use_watchers_;
   std::map<uint32_t, Device> devices_;  // By user id, once used.
   Layer& layer_;                        // Which outlives every call.
   std::shared_ptr<Commons> commons_;
@@ -105,7 +116,7 @@ std::shared_ptr<Machine> BuildMachine(Layer& layer);
 Machine& TheMachine();
 
 // What the runtime keeps for one thread. Needs no lock.
-struct ThreadState {
+struct ThreadState : backend::State {
   Machine* machine = nullptr;
   std::shared_ptr<Context> context;
   struct {
@@ -117,7 +128,19 @@ struct ThreadState {
   UnreadFailure unread_failure;
   Parts parts;
 };
-ThreadState& ThisThread();
+
+// Null outside a call, or if the thread's state for this machine has yet to be found.
+inline ThreadState* KnownThreadState() {
+  const Thread* thread = this_thread;
+  return thread != nullptr && thread->call != nullptr ? static_cast<ThreadState*>(thread->backend_for_layer) : nullptr;
+}
+
+ThreadState& FindThreadState();
+
+inline ThreadState& ThisThread() {
+  ThreadState* known = KnownThreadState();
+  return known != nullptr ? *known : FindThreadState();
+}
 
 // The thread's context, or null. This alone takes no lock if the thread has one, so only its constants may be read.
 Context* PeekAtContext();

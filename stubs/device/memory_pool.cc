@@ -39,7 +39,7 @@ class FreeWork : public Work {
   Progress Run(Task& task) const override {
     if (!allocation_->live()) return {};
     Machine& machine = task.stream->machine();
-    machine.Tell(&Watcher::OnReleaseInOrder, *allocation_, task);
+    machine.Tell(&UseWatcher::OnReleaseInOrder, *allocation_, task);
     machine.registry.Release(*allocation_);
     allocation_->released = task.origin;
     return {};

@@ -77,7 +77,7 @@ Resource& Registry::Get(const void* handle, ResourceKind kind, Status status) {
 
 void Registry::Release(Resource& resource) {
   if (!resource.live()) return;  // Another thread was quicker while this one waited.
-  machine_.Tell(&Watcher::OnRelease, resource);
+  machine_.Tell(&UseWatcher::OnRelease, resource);
   Remove(resource);
 }
 

@@ -34,10 +34,15 @@ std::shared_ptr<Task> Stream::NewTask(std::shared_ptr<const Work> work, const Or
   task->work = std::move(work);
   task->stream = Shared<Stream>();
   task->point = {timeline, ++timeline->queued};
+  Unsettle();
   task->queued_at = task->issued_at = machine().NextTick();
   task->origin = origin;
   if (const ThreadSlot* slot = CurrentThread().slot) task->thread = slot->tid;
   return task;
+}
+
+void Stream::Unsettle() {
+  if (live()) context->unsettled.try_emplace(id, this);
 }
 
 Point Stream::Submit(std::shared_ptr<const Work> work) {
@@ -103,6 +108,7 @@ void Stream::OnRelease() {
   blocked = {};
   timeline->parts.Clear();
   context->streams.erase(id);
+  context->unsettled.erase(id);
   context->device.stream_ids.GiveBack(id);
 }
 

@@ -41,6 +41,9 @@ class Stream : public Resource {
   // The stream's next task, which the caller must give to the scheduler at once.
   std::shared_ptr<Task> NewTask(std::shared_ptr<const Work> work, const Origin& origin);
 
+  // A wait for its context must now look at it.
+  void Unsettle();
+
   void RequireNotCapturing() const { Require(!capturing, "the stream is capturing", Status::kCapturing); }
 
   // The last task queued so far.

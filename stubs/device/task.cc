@@ -4,17 +4,17 @@
 
 namespace fakenpu::device {
 
-void Task::Use(Resource& resource) const { stream->machine().Tell(&Watcher::OnUse, resource, *this); }
+void Task::Use(Resource& resource) const { stream->machine().Tell(&UseWatcher::OnUse, resource, *this); }
 
 void Task::Use(const Range& range, bool write) const {
   if (range.allocation == nullptr) return;
   range.allocation->UsedBy(*this, range.offset(), range.size);
-  if (!write) stream->machine().Tell(&Watcher::OnQueuedRead, range, *this);
+  if (!write) stream->machine().Tell(&UseWatcher::OnQueuedRead, range, *this);
 }
 
 void Task::Touch(const Range& range, bool write) const {
   if (range.allocation != nullptr && range.allocation->live())
-    stream->machine().Tell(&Watcher::OnAccess, range, write, this);
+    stream->machine().Tell(&UseWatcher::OnAccess, range, write, this);
 }
 
 bool Task::TimeIsUp(scenario::Duration time) {

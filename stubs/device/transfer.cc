@@ -33,7 +33,8 @@ bool IsManaged(const void* pointer) {
 }
 
 void TouchFromHost(Machine& machine, const Range& range, bool write) {
-  if (range.allocation != nullptr && range.allocation->live()) machine.Tell(&Watcher::OnAccess, range, write, nullptr);
+  if (range.allocation != nullptr && range.allocation->live())
+    machine.Tell(&UseWatcher::OnAccess, range, write, nullptr);
 }
 
 size_t Extent(size_t rows, size_t pitch, size_t width) {
@@ -99,6 +100,13 @@ std::vector<Transfer> Prepare(Machine& machine, const std::vector<Copy>& copies)
     break;
   }
   return transfers;
+}
+
+void RunNow(Machine& machine, catalog::Span<Transfer> transfers) {
+  for (const Transfer& transfer : transfers) {
+    transfer.Run([&](const Range& range, bool write) { TouchFromHost(machine, range, write); });
+  }
+  machine.scheduler.RunDue();  // A task may be waiting for these bytes.
 }
 
 class CopyWork : public Work {
@@ -235,13 +243,16 @@ bool InvolvesPageable(const Copy& copy) {
 }
 
 void CopyNow(Machine& machine, const std::vector<Copy>& copies) {
-  for (const Transfer& transfer : Prepare(machine, copies)) {
-    transfer.Run([&](const Range& range, bool write) { TouchFromHost(machine, range, write); });
-  }
-  machine.scheduler.RunDue();  // A task may be waiting for these bytes.
+  const std::vector<Transfer> transfers = Prepare(machine, copies);
+  RunNow(machine, {transfers.data(), transfers.size()});
 }
 
-void CopyNow(Machine& machine, const Copy& copy) { CopyNow(machine, std::vector<Copy>{copy}); }
+void CopyNow(Machine& machine, const Copy& copy) {
+  Transfer transfer(machine, copy);
+  if (const std::optional<scenario::Corruption> corruption = TakeCorruption(transfer.size()))
+    transfer.Corrupt(*corruption);
+  RunNow(machine, {&transfer, 1});
+}
 
 void CopyLater(Stream& stream, const std::vector<Copy>& copies) {
   stream.context->RequireNotStopped();

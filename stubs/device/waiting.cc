@@ -129,7 +129,7 @@ void Scheduler::Observe(const Point& point, const Past& past) {
   const auto observe = [&](const Point& one) {
     if (one.timeline == nullptr) return;
     const uint64_t before = one.timeline->Observe(one.task, tick);
-    if (before < one.task) machine_.Tell(&Watcher::OnObserved, *one.timeline, before);
+    if (before < one.task) machine_.Tell(&UseWatcher::OnObserved, *one.timeline, before);
   };
   observe(point);
   // Whether a task races depends on what had been observed when it was queued, so it must run before that is forgotten.

@@ -28,14 +28,25 @@ class Watcher {
   // The host has faulted on a device address. Runs in a signal handler, at a place that the program chose.
   virtual void OnHostFault(uintptr_t /*address*/, const Allocation* /*nearest*/, const Origin& /*where*/) {}
 
+  // The resources' holder goes, for the `reason` given.
+  virtual void OnAbandon(const Holdings& /*holdings*/, std::string_view /*reason*/) {}
+
+  // This thread's wait cannot end. `blocked` is the task that holds it up, if any.
+  virtual void OnDeadlock(const Task* /*blocked*/, std::string_view /*waits_for*/) {}
+
+  // A modelled call is made after the runtime was finalized, or in a child that was forked after it was started.
+  virtual void OnCallAfterFinalize(const Origin& /*finalized*/) {}
+  virtual void OnCallAfterFork(const Origin& /*started*/) {}
+};
+
+// One that also hears of ordinary use, which happens too often to tell every watcher.
+class UseWatcher : public Watcher {
+ public:
   // The program releases a resource.
   virtual void OnRelease(Resource& /*resource*/) {}
 
   // A task is about to release it, as the program asked when it queued the task.
   virtual void OnReleaseInOrder(Resource& /*resource*/, const Task& /*task*/) {}
-
-  // The resources' holder goes, for the `reason` given.
-  virtual void OnAbandon(const Holdings& /*holdings*/, std::string_view /*reason*/) {}
 
   virtual void OnUse(Resource& /*resource*/, const Task& /*task*/) {}
   virtual void OnQueuedRead(const Range& /*range*/, const Task& /*task*/) {}
@@ -45,13 +56,6 @@ class Watcher {
 
   // The host has learnt that more of a stream's tasks are finished than those up to `before`.
   virtual void OnObserved(Timeline& /*timeline*/, uint64_t /*before*/) {}
-
-  // This thread's wait cannot end. `blocked` is the task that holds it up, if any.
-  virtual void OnDeadlock(const Task* /*blocked*/, std::string_view /*waits_for*/) {}
-
-  // A modelled call is made after the runtime was finalized, or in a child that was forked after it was started.
-  virtual void OnCallAfterFinalize(const Origin& /*finalized*/) {}
-  virtual void OnCallAfterFork(const Origin& /*started*/) {}
 };
 
 }  // namespace fakenpu::device

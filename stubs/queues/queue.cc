@@ -47,7 +47,7 @@ class ClaimSettler : public Watcher {
 
 Claims& ClaimsOf(Machine& machine) {
   if (machine.parts.Find<Claims>() == nullptr) {
-    machine.watchers.insert(machine.watchers.begin(), std::make_unique<ClaimSettler>(machine));
+    machine.AddWatcher(std::make_unique<ClaimSettler>(machine), /*first=*/true);
   }
   return machine.parts.Get<Claims>();
 }

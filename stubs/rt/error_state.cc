@@ -43,19 +43,19 @@ bool IsQuiet(FunctionId function, int64_t status) {
 }
 
 // Only the RT layer sets the last error; ACL's own codes have no 7 in their thousands, and HCCL has its own.
-bool SetsLastError(uint32_t function, int64_t status) {
-  if (Functions()[function].convention->unsupported == HCCL_E_NOT_SUPPORT) return false;
+bool SetsLastError(const catalog::Function& function, int64_t status) {
+  if (function.convention->unsupported == HCCL_E_NOT_SUPPORT) return false;
   return status != ACL_ERROR_RT_FEATURE_NOT_SUPPORT && (status < ACL_ERROR_INVALID_PARAM || status / 1000 % 10 == 7);
 }
 
 }  // namespace
 
-void LeaveError(uint32_t function, int64_t status, const std::string* reason) {
-  if (IsQuiet(static_cast<FunctionId>(function), status)) return;
+void LeaveError(const Call& call, int64_t status, const std::string* reason) {
+  if (IsQuiet(static_cast<FunctionId>(call.id), status)) return;
   ThreadState& thread = ThisThread();
-  if (SetsLastError(function, status)) thread.last_error = static_cast<int32_t>(status);
+  if (SetsLastError(call.function, status)) thread.last_error = static_cast<int32_t>(status);
   UnreadFailure& failure = thread.machine->shares_failures ? TheMachine().unread_failure : thread.unread_failure;
-  failure.function = function;
+  failure.function = call.id;
   failure.status = status;
   reason != nullptr ? void(failure.reason = *reason) : failure.reason.clear();
 }

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <string>
 
+#include "stubs/core/call.h"
+
 namespace fakenpu::model {
 
 // `reason` may be null.
-void LeaveError(uint32_t function, int64_t status, const std::string* reason);
+void LeaveError(const Call& call, int64_t status, const std::string* reason);
 
 // Clears it. Null if nothing has failed; valid until this thread's next such call.
 const char* TakeErrorText();

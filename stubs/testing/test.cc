@@ -161,7 +161,7 @@ void FakenpuTest::EndMachines(Outcome& outcome) {
           fmt::format("a host function was still running {} s after the test ended", kWaitForHostFunctions.count()));
     }
     // Findings go to the top layer, which is a later test's if that outlives this one.
-    if (TopLayerUnlocked() != loaded_.back().layer.get()) machine->watchers.clear();
+    if (TopLayerUnlocked() != loaded_.back().layer.get()) machine->DropWatchers();
     machine->End("the test ended");
     machine->Dismantle();
   }

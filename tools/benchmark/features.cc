@@ -27,6 +27,7 @@ size_t Size() {
 
 template <typename Step>
 void Repeat(benchmark::State& state, size_t items, Step step) {
+  step();  // A process reads the scenario in its first call.
   while (state.KeepRunningBatch(static_cast<int64_t>(items))) {
     if (!step()) state.SkipWithError("a call did not do as expected");
   }

@@ -67,6 +67,7 @@ def fakenpu_deps():
     )
     generated_repository(name = "nlohmann_json", files = {"BUILD.bazel": _library("json")})
     generated_repository(name = "dtl", files = {"BUILD.bazel": _library("dtl")})
+    generated_repository(name = "xxhash", files = {"BUILD.bazel": _library("xxhash", defines = ["XXH_INLINE_ALL"])})
     generated_repository(name = "cli11", files = {"BUILD.bazel": _library("cli11")})
     generated_repository(
         name = "fmt",
