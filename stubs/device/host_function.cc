@@ -56,7 +56,7 @@ class HostWork : public ProgramWork {
       return;
     }
     const std::shared_ptr<Context>& context = task.stream->context;
-    context->parts.Get<ContextWorker>().worker->Post(InContext(context, std::move(job)));
+    context->parts.Get<ContextWorker>().worker->Post(task.queued_at, InContext(context, std::move(job)));
   }
 
   Status Call(Task& /*task*/) const override {

@@ -63,7 +63,8 @@ class KernelWork : public ProgramWork {
 
  protected:
   void Dispatch(Task& task, std::function<void()> job) const override {
-    task.stream->parts.Get<StreamWorker>().worker->Post(InContext(task.stream->context, std::move(job)));
+    task.stream->parts.Get<StreamWorker>().worker->Post(task.queued_at,
+                                                        InContext(task.stream->context, std::move(job)));
   }
 
   Status Call(Task& task) const override {

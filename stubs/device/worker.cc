@@ -2,14 +2,18 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <csignal>
 #include <ctime>
 #include <system_error>
+#include <thread>
 
 #include "stubs/device/machine.h"
 
 namespace fakenpu::device {
 namespace {
+
+constexpr std::chrono::seconds kLongestOvertaking{1};
 
 size_t threads_outside_program = 0;
 uint64_t generation = 1;  // Of the process: a fork starts a new one.
@@ -58,15 +62,45 @@ void ForgetOwnThreads() {
 
 bool Worker::idle() const { return jobs_.empty() || thread_generation_ != generation; }
 
-void Worker::Post(std::function<void()> job) {
+void Worker::Post(Tick queued_at, std::function<void()> job) {
   if (thread_generation_ != generation) {
     jobs_.clear();
+    running_ = relieving_ = false;
     StartOwnThread([self = shared_from_this()] { self->Serve(); });
     thread_generation_ = generation;
   }
   if (jobs_.empty()) --threads_outside_program;
-  jobs_.push_back(std::move(job));
+  const auto earlier = std::find_if(jobs_.rbegin(), jobs_.rend(), [&](const Job& one) {
+    return one.queued_at <= queued_at || (running_ && &one == &jobs_.front());
+  });
+  jobs_.insert(earlier.base(), {queued_at, std::move(job)});
   sem_post(&posted_);
+  if (relieving_ || !HasOvertakenAJob()) return;
+  StartOwnThread([self = shared_from_this()] { self->Relieve(); });
+  relieving_ = true;
+}
+
+bool Worker::HasOvertakenAJob() const {
+  return running_ && jobs_.size() > 1 && std::next(jobs_.begin())->queued_at < jobs_.front().queued_at;
+}
+
+// Work runs late, so the running job may be waiting for one that hardware would have run before it.
+void Worker::Relieve() {
+  while (HasOvertakenAJob()) {
+    const Tick suspect = jobs_.front().queued_at;
+    {
+      const Unlocked unlocked;
+      std::this_thread::sleep_for(kLongestOvertaking);
+    }
+    while (HasOvertakenAJob() && jobs_.front().queued_at == suspect) {
+      const Job job = std::move(*std::next(jobs_.begin()));
+      jobs_.erase(std::next(jobs_.begin()));
+      --threads_outside_program;
+      job.run();
+      ++threads_outside_program;
+    }
+  }
+  relieving_ = false;
 }
 
 void Worker::Serve() {
@@ -81,7 +115,9 @@ void Worker::Serve() {
     }
     if (!posted && jobs_.empty()) break;
     if (!posted || jobs_.empty()) continue;
-    jobs_.front()();
+    running_ = true;
+    jobs_.front().run();
+    running_ = false;
     jobs_.pop_front();
     if (jobs_.empty()) ++threads_outside_program;
   }

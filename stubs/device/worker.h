@@ -3,8 +3,8 @@
 
 #include <semaphore.h>
 
-#include <deque>
 #include <functional>
+#include <list>
 #include <memory>
 
 #include "stubs/device/stream.h"
@@ -20,20 +20,29 @@ size_t OwnThreadsOutsideProgram();
 // In a forked child.
 void ForgetOwnThreads();
 
-// Runs jobs in order, each with the model locked.
+// Runs jobs one at a time, in the order in which the program queued them, each with the model locked.
 class Worker : public std::enable_shared_from_this<Worker> {
  public:
   Worker() { sem_init(&posted_, 0, 0); }
 
-  void Post(std::function<void()> job);
+  void Post(Tick queued_at, std::function<void()> job);
   bool idle() const;
 
  private:
+  struct Job {
+    Tick queued_at;
+    std::function<void()> run;
+  };
+
   void Serve();
+  bool HasOvertakenAJob() const;
+  void Relieve();
 
   sem_t posted_{};
-  std::deque<std::function<void()>> jobs_;  // The running one first.
-  uint64_t thread_generation_ = 0;          // Of its thread, or 0 if it has none.
+  std::list<Job> jobs_;  // The running one first.
+  bool running_ = false;
+  bool relieving_ = false;
+  uint64_t thread_generation_ = 0;  // Of its thread, or 0 if it has none.
 };
 
 // The job, to be run with the context as its thread's own.
