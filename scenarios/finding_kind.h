@@ -30,6 +30,7 @@ enum class FindingKind : uint8_t {
   kRankMismatch,
   kMissingRank,
   kExceptionDump,
+  kCount,
 };
 
 struct FindingInfo {
@@ -39,14 +40,14 @@ struct FindingInfo {
 };
 
 // In the order of FindingKind.
-inline constexpr std::array<FindingInfo, 18> kFindingKinds{{
+inline constexpr std::array<FindingInfo, static_cast<size_t>(FindingKind::kCount)> kFindingKinds{{
     {"unmodelled", Severity::kError, ""},
     {"use-after-free", Severity::kError, "release the memory after its last use"},
     {"double-free", Severity::kError, "clear the pointer when it is released, above all on error paths"},
     {"invalid-free", Severity::kError, "pass the pointer that the allocator gave, to that allocator's free function"},
     {"out-of-bounds", Severity::kError, "check the offset and the size against what was allocated"},
     {"stale-handle", Severity::kError, "a handle dies when it is destroyed, and with its context or device"},
-    {"host-access", Severity::kError, "copy the data to the host with aclrtMemcpy first"},
+    {"host-access", Severity::kError, "copy the data with aclrtMemcpy or, in a stand-in, kernel.Read and Write"},
     {"crash", Severity::kError, "look for a result that was used although its call had failed"},
     {"in-flight", Severity::kError, "wait for the stream, or for an event recorded after the work, first"},
     {"race", Severity::kError, "record an event on one stream and make the other wait for it"},
@@ -59,6 +60,8 @@ inline constexpr std::array<FindingInfo, 18> kFindingKinds{{
     {"missing-rank", Severity::kWarning, "look at what the named rank did last"},
     {"exception-dump", Severity::kWarning, ""},
 }};
+
+static_assert(!kFindingKinds.back().name.empty(), "a kind has no entry");
 
 constexpr const FindingInfo& InfoOf(FindingKind kind) { return kFindingKinds[static_cast<size_t>(kind)]; }
 

@@ -7,6 +7,7 @@
 #include "harness/loader/freestanding.h"
 #include "harness/loader/static_tls.h"
 #include "harness/loader/variables.h"
+#include "stubs/core/exit_status.h"
 
 namespace fakenpu::loader {
 namespace {
@@ -19,7 +20,6 @@ constexpr const char* kRealLibraries =
     "libruntime_v201.so:libprofimpl.so";
 
 constexpr const char* kNowhere = "/fakenpu-missing";
-constexpr int kVerdictFailed = 123;
 
 // Copies, since programs write over their environment. The loader's lock guards all of this.
 Text folder;

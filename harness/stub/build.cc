@@ -1,15 +1,14 @@
 // From the options to the plugin's folder.
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
 
+#include "harness/stub/compiler.h"
 #include "harness/stub/library.h"
+#include "harness/stub/real_library.h"
 #include "harness/stub/sources.h"
 #include "tools/importer/files.h"
 
@@ -20,27 +19,6 @@ namespace fs = std::filesystem;
 using importer::WriteFile;
 
 void Say(const std::string& message) { fmt::print(stderr, "fakenpu: {}\n", message); }
-
-Strings operator+(Strings first, const Strings& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-// The shell splits a $CC such as "ccache gcc", and passes the arguments as they are.
-void Compile(const std::string& language, const Strings& arguments, const std::string& job) {
-  Strings words =
-      Strings{"sh", "-c", language == "c" ? R"(exec ${CC:-cc} "$@")" : R"(exec ${CXX:-c++} -std=gnu++17 "$@")",
-              "fakenpu"} +
-      arguments;
-  std::vector<char*> pointers(words.size() + 1);
-  for (size_t index = 0; index < words.size(); ++index) pointers[index] = words[index].data();
-  pid_t child = 0;
-  int status = 0;
-  if (posix_spawn(&child, "/bin/sh", nullptr, nullptr, pointers.data(), environ) != 0 ||
-      waitpid(child, &status, 0) != child || status != 0) {
-    throw std::runtime_error(fmt::format("the {} compiler could not {}", language == "c" ? "C" : "C++", job));
-  }
-}
 
 // Inside the plugin's folder, so that what is made there can be renamed into place.
 class Scratch {
@@ -88,14 +66,6 @@ void CheckSoname(const Options& options) {
   }
 }
 
-std::optional<ElfFile> ReadRealLibrary(const Options& options) {
-  if (options.forward.empty()) return std::nullopt;
-  ElfFile real(options.forward);
-  if (real.header().e_type != ET_DYN) throw std::runtime_error(options.forward + " is not a shared library");
-  if (real.HasSection(kNoteSection)) throw std::runtime_error(options.forward + " is a plugin, not the real library");
-  return real;
-}
-
 // The names of the functions in fakenpu::model that an object file defines, other than inline ones.
 void AddHandlers(const ElfFile& object, std::set<std::string>& names) {
   constexpr std::string_view kPrefix = "_ZN7fakenpu5model";
@@ -105,23 +75,6 @@ void AddHandlers(const ElfFile& object, std::set<std::string>& names) {
     const size_t length = std::strtoul(symbol.c_str() + kPrefix.size(), &name, 10);
     if (length != 0 && name[length] == 'E') names.emplace(name, length);
   }
-}
-
-// The plugin needs a copy of the real library. Having no SONAME, it cannot be taken for the plugin, and it calls its
-// own functions directly. Returns where it sought the libraries that it needs, which the plugin must now say.
-std::string CopyRealLibrary(ElfFile real, const Options& options, const Library& library, const std::string& path) {
-  std::string places = real.DynamicText(DT_RUNPATH).empty() ? real.DynamicText(DT_RPATH) : real.DynamicText(DT_RUNPATH);
-  const std::string home = fs::absolute(options.forward).parent_path();
-  for (const std::string_view origin : {"${ORIGIN}", "$ORIGIN"}) {
-    for (size_t at = 0; (at = places.find(origin, at)) != std::string::npos; at += home.size())
-      places.replace(at, origin.size(), home);
-  }
-  for (const int64_t tag : {DT_SONAME, DT_RPATH, DT_RUNPATH}) real.DropDynamic(tag);
-  std::set<std::string> wrapped;
-  for (const Function& function : library.functions) wrapped.insert(function.symbol);
-  real.BindToItself(wrapped);
-  WriteFile(path, real.bytes());
-  return places;
 }
 
 void NameLibrary(const Options& options, const std::optional<ElfFile>& real, Library& library) {
@@ -244,7 +197,8 @@ class Builder {
     const bool has_handlers = !options_.handlers.empty();
     Compile(
         has_handlers ? "c++" : header_.language(),
-        Strings{"-shared", "-o", path} + objects_ + options + needs + Strings{"-Wl,--as-needed", "-ldl", "-pthread"},
+        Strings{"-shared", "-o", path} + objects_ + options + needs +
+            Strings{"-Wl,--as-needed", "-lascendcl", "-lruntime", "-ldl", "-pthread"},
         has_handlers ? "link the plugin; a handler must have just the parameters of its function" : "link the plugin");
     ElfFile linked(path);
     linked.HideFromLoader(LeftToRealLibrary(library_));

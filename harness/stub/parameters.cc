@@ -1,5 +1,7 @@
 #include "harness/stub/parameters.h"
 
+#include <cstdlib>
+
 #include "harness/stub/name.h"
 #include "tools/generator/types.h"
 
@@ -16,11 +18,12 @@ bool IsCharacter(CXType type) { return type.kind == CXType_Char_S || type.kind =
 
 // Whether the parameter `other` may tell how much lies behind the pointer `index`.
 bool IsLengthOf(CXCursor function, int index, int other) {
+  const bool adjacent = std::abs(other - index) == 1;
   if (other < 0 || other >= clang_Cursor_getNumArguments(function)) return false;
   const CXTypeKind kind = ParameterType(function, other).kind;
   if (kind < CXType_UShort || kind > CXType_LongLong) return false;
   const Name length(NameOf(clang_Cursor_getArgument(function, other)));
-  if (length.words().empty()) return other > index;
+  if (length.words().empty()) return adjacent && other > index;
   if (!length.Has(kLengthWords) && !length.EndsWith("len length size count bytes")) return false;
   // "len" goes with what is before it; "nName" and "keylen" go with their namesakes.
   const Name pointer(ParameterName(function, index));
@@ -29,11 +32,20 @@ bool IsLengthOf(CXCursor function, int index, int other) {
   }
   const bool general = length.HasOnly(kLengthWords + std::string(" byte bytes max of")) || pointer.Has("argument");
   const bool taken = other > 0 && other < index && ParameterType(function, other - 1).kind == CXType_Pointer;
-  return general && !taken && (other > index || !IsCharacter(clang_getPointeeType(ParameterType(function, index))));
+  return adjacent && general && !taken &&
+         (other > index || !IsCharacter(clang_getPointeeType(ParameterType(function, index))));
 }
 
 int LengthOf(CXCursor function, int index) {
-  return IsLengthOf(function, index, index + 1) ? index + 1 : IsLengthOf(function, index, index - 1) ? index - 1 : -1;
+  for (const int other : {index + 1, index - 1}) {
+    if (IsLengthOf(function, index, other)) return other;
+  }
+  // Text is read to its end, so its length is sought further away too.
+  if (!IsCharacter(clang_getPointeeType(ParameterType(function, index)))) return -1;
+  for (int other = 0; other < clang_Cursor_getNumArguments(function); ++other) {
+    if (IsLengthOf(function, index, other)) return other;
+  }
+  return -1;
 }
 
 // Empty where the catalogue's default will do.
@@ -53,7 +65,11 @@ std::string SafeDirection(CXCursor function, int index) {
                         (is_const || Name(ParameterName(function, index)).Has("buf buffer data dest dst bytes"));
   if (is_array || is_bytes || (is_const && pointee.kind == CXType_Pointer)) return "pointer";
   if (releases && !is_const && index == 0 && pointee.kind != CXType_Pointer) return "pointer";
-  return "";
+  // These may free their object too, so it is not read afterwards.
+  const bool may_release = Name(NameOf(function)).EndsWith("finish fini finalize end drop deinit cleanup term put");
+  return may_release && !is_const && index == 0 && pointee.kind == CXType_Record && clang_Type_getSizeOf(pointee) > 0
+             ? "in"
+             : "";
 }
 
 }  // namespace

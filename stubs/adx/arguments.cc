@@ -9,7 +9,7 @@
 #include <cstddef>
 
 #include "stubs/core/dispatch.h"
-#include "stubs/core/plugin.h"
+#include "stubs/core/services.h"
 
 namespace fakenpu::adx {
 namespace {

@@ -60,8 +60,8 @@ def generate_api(name, folder, annotations, libraries, header_aliases):
             "header_aliases": aliases,
         }),
     )
-    native.filegroup(name = "header_files", srcs = headers, visibility = ["//visibility:public"])
-    native.cc_library(name = "headers", hdrs = headers, includes = ["include"], visibility = ["//visibility:public"])
+    native.filegroup(name = "header_files", srcs = headers)
+    native.cc_library(name = "headers", hdrs = headers, includes = ["include"])
     for library in libraries:
         native.cc_library(
             name = library + "_facade",

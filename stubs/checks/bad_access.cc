@@ -27,8 +27,8 @@ class BadAccessCheck : public Watcher {
                          allocation->released.name(), allocation->Describe(), here.name()),
              allocation->released, {"queued", here}, allocated);
     } else {
-      Report(FindingKind::kUseAfterFree, fmt::format("{}, which {} has released", use, allocation->released.name()),
-             here, {"released", allocation->released}, allocated);
+      Report(FindingKind::kUseAfterFree, fmt::format("{}, which {} has released", use, ReleaserOf(*allocation)), here,
+             {"released", allocation->released}, allocated);
     }
   }
 };

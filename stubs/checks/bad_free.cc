@@ -32,7 +32,7 @@ class BadFreeCheck : public Watcher {
     } else {
       Report(FindingKind::kDoubleFree,
              fmt::format("{} of {}, which {} has already released", here.name(), nearest->Describe(),
-                         nearest->released.name()),
+                         ReleaserOf(*nearest)),
              here, {"released", nearest->released}, allocated);
     }
   }

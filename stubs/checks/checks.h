@@ -9,6 +9,11 @@ namespace fakenpu::device::checks {
 
 using Check = std::unique_ptr<Watcher>;
 
+inline std::string_view ReleaserOf(const Resource& resource) {
+  return resource.ended_with_machine ? "the end of an earlier Npu (a Scope keeps the machine)"
+                                     : resource.released.name();
+}
+
 Check BadAccess();
 Check BadFree();
 Check Deadlock();

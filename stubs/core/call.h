@@ -50,6 +50,10 @@ struct Firing {
 };
 
 struct Call {
+  // An aggregate would be cleared as a whole first, which takes a quarter of a scripted call's time.
+  Call(uint32_t id, const Word* arguments, Thread& thread, const void* entry_frame)
+      : id(id), function(thread.functions[id]), arguments(arguments), thread(thread), entry_frame(entry_frame) {}
+
   uint32_t id;
   const catalog::Function& function;
   const Word* arguments;

@@ -5,9 +5,10 @@
 
 #include <csignal>
 
+#include "stubs/core/ending.h"
 #include "stubs/core/layer.h"
-#include "stubs/core/plugin.h"
 #include "stubs/core/process.h"
+#include "stubs/core/services.h"
 
 // Present only in a sanitized program.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __sanitizer_set_death_callback(void (*callback)());

@@ -10,9 +10,9 @@
 #include "stubs/core/apis.h"
 #include "stubs/core/describe.h"
 #include "stubs/core/layer.h"
-#include "stubs/core/plugin.h"
 #include "stubs/core/process.h"
 #include "stubs/core/recorder.h"
+#include "stubs/core/services.h"
 
 namespace fakenpu {
 namespace {
@@ -57,17 +57,19 @@ void FailRule(Call& call, std::string_view problem) {
 // The result that the rule gives the call, with the model run first where the rule wants that.
 [[gnu::always_inline]] inline Word ScriptedResult(Call& call) {
   const Watch& watch = *call.firing.watch;
-  const std::optional<bool> model = watch.rule->model;
+  if (watch.replacement) {
+    LeaveStatus(call, *watch.replacement);
+    return *watch.replacement;
+  }
   if (watch.results.empty()) {
     const Handler handler = call.outline().handler;
-    return model.value_or(handler != nullptr || watch.stores.empty()) ? RunModel(call, handler) : Success(call);
+    return watch.rule->model.value_or(handler != nullptr || watch.stores.empty()) ? RunModel(call, handler)
+                                                                                  : Success(call);
   }
   const Word result = watch.results[watch.results.size() == 1 ? 0 : call.firing.ordinal];
-  const bool fails = IsFailure(call.function, result);
-  if (const Handler handler =
-          model.value_or(call.function.convention != nullptr && !fails) ? call.outline().handler : nullptr) {
-    const Word real = RunModel(call, handler);
-    if (!fails && HasFailed(call.function, real)) {
+  if (RunsModelFirst(*watch.rule, call.id, result)) {
+    const Word real = RunModel(call, call.outline().handler);
+    if (!IsFailure(call.function, result) && HasFailed(call.function, real)) {
       FailRule(call,
                fmt::format("scripts a success, but the model refused, so nothing was done: {}; add \"model\": false "
                            "if that is meant",
@@ -179,7 +181,7 @@ void FailCall(Call& call, const std::string& problem) { FailRun(call, UINT32_MAX
 
 extern "C" [[gnu::visibility("default")]] Word fakenpu_call(uint32_t function, const Word* arguments) {
   Thread& thread = ThreadForCall();
-  Call call{function, thread.functions[function], arguments, thread, __builtin_frame_address(0)};
+  Call call(function, arguments, thread, __builtin_frame_address(0));
   const CallScope scope(call);
   Recorder recorder(call);
   if (const Interceptor intercept = interceptor.load(std::memory_order_relaxed)) {

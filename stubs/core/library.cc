@@ -1,6 +1,7 @@
 // The only code that runs merely because libfakenpu.so is in a process.
 #include <cstdlib>
 
+#include "stubs/core/ending.h"
 #include "stubs/core/process.h"
 
 namespace {

@@ -7,8 +7,8 @@
 
 #include "stubs/core/apis.h"
 #include "stubs/core/layer.h"
-#include "stubs/core/plugin.h"
 #include "stubs/core/process.h"
+#include "stubs/core/services.h"
 
 namespace fakenpu {
 namespace {

@@ -3,10 +3,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <pthread.h>
-#include <sys/resource.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 
@@ -17,9 +15,6 @@
 #include "stubs/core/descriptor.h"
 #include "stubs/core/layer.h"
 #include "stubs/core/model_lock.h"
-#include "stubs/core/plugin.h"
-#include "stubs/core/verdict.h"
-#include "stubs/core/wording.h"
 
 namespace fakenpu {
 namespace {
@@ -172,21 +167,6 @@ ThreadSlot* ClaimSlot(const Journal& journal) {
   Quit(fmt::format("more than {} threads of this run use the device at once", Journal::kMostThreads));
 }
 
-bool HasWaitedForChildren() {
-  rusage usage{};
-  return getrusage(RUSAGE_CHILDREN, &usage) == 0 && usage.ru_minflt != 0;
-}
-
-// The process is ending in the middle of a test, whose own verdict will never be reached.
-void PrintFindingsOfTests(const Process& joined) {
-  for (const Layer* layer = top_unlocked; layer != joined.own.get() && layer->below() != nullptr;
-       layer = layer->below()) {
-    if (layer->retired()) continue;
-    const Verdict verdict = Judge(layer->script(), layer->ledger(), joined.journal->CallCounts());
-    WriteAll(STDERR_FILENO, DescribeVerdict({{}, verdict.findings}));
-  }
-}
-
 }  // namespace
 
 void Quit(const std::string& problem) {
@@ -235,6 +215,11 @@ Layer& CurrentLayer() {
 
 const Journal* JoinedJournal() { return process != nullptr ? process.load()->journal.get() : nullptr; }
 
+Membership ThisMembership() {
+  const Process& joined = Joined();
+  return {joined.under_harness, joined.own.get(), joined.own_judge == getpid()};
+}
+
 Layer* TopLayerUnlocked() { return top_unlocked; }
 
 std::shared_ptr<Layer> TopLayer() {
@@ -263,36 +248,6 @@ const std::string& CommandLine() {
 
 uint32_t ForkOrdinal() { return Joined().journal->ForkOrdinal(); }
 
-bool JudgeOwnScenario(int exit_status, bool signalled) {
-  const Process& joined = Joined();
-  if (signalled) PrintFindingsOfTests(joined);
-  if (joined.own_judge != getpid()) return true;
-  const std::vector<uint64_t> counts = joined.journal->CallCounts();
-  const auto slots = joined.journal->Slots();
-  const bool called = std::any_of(slots.begin(), slots.end(), [&](const ThreadSlot& slot) {
-    return !joined.under_harness || slot.pid == getpid();
-  });
-  // A shell or test runner passes the scenario on to the programs that it starts, which judge it themselves.
-  if (!called && HasWaitedForChildren()) return true;
-  Verdict verdict = Judge(joined.own->script(), joined.own->ledger(), counts);
-  const bool as_expected = JudgeExit(joined.own->script().scenario().expect.exit, exit_status, signalled, verdict);
-  std::string text = DescribeVerdict(verdict);
-  if (!verdict.Clean() || !as_expected) text += DescribeFirings(joined.own->script(), joined.own->ledger());
-  if (!verdict.Clean()) text += DescribeLastCalls(*joined.journal);
-  WriteAll(STDERR_FILENO, text);
-  return verdict.Clean();
-}
-
-void EndRun() {
-  const Process& joined = Joined();
-  PrintFindingsOfTests(joined);
-  JudgeOwnScenario(kVerdictFailed, false);
-  // Not fflush, which would wait for a stream that a blocked thread holds.
-  if (ftrylockfile(stdout) == 0) fflush_unlocked(stdout);
-  if (joined.under_harness) joined.journal->RequestEnd();
-  _exit(kVerdictFailed);
-}
-
 void OnLoad() {
   pthread_atfork(BeforeFork, AfterFork, AfterForkInChild);
   // So that a bad scenario stops the program before it starts, and one that is never reached is still judged. But a
@@ -301,20 +256,6 @@ void OnLoad() {
   const std::string pid = std::to_string(getpid());
   if (Variable("LD_PRELOAD") != nullptr) setenv(kFirstProcessVariable, pid.c_str(), 0);
   if (const char* first = Variable(kFirstProcessVariable); first == nullptr || first == pid) Joined();
-}
-
-void OnExit(int status) {
-  if (process == nullptr) return;
-  WithdrawCrash();
-  LockModel();
-  for (Layer* layer = TopLayerUnlocked(); layer != nullptr; layer = layer->below()) {
-    if (layer->machine() != nullptr) backend::OnEnd(*layer->machine());
-  }
-  UnlockModel(CurrentThread());
-  if (!JudgeOwnScenario(status & 0xff, false) && (status & 0xff) == 0) {
-    std::fflush(nullptr);
-    _exit(kVerdictFailed);
-  }
 }
 
 }  // namespace fakenpu

@@ -1,4 +1,4 @@
-// This process's part in a run: joining it, the layers in force, fork and exit.
+// This process's part in a run: joining it, the layers in force, and fork.
 #pragma once
 
 #include <atomic>
@@ -8,15 +8,13 @@
 #include <string>
 
 #include "stubs/core/call.h"
+#include "stubs/core/exit_status.h"
 #include "stubs/core/journal.h"
 
 namespace fakenpu {
 
 // Scripts a process that no harness started.
 inline constexpr const char* kScenarioVariable = "FAKENPU_SCENARIO";
-
-inline constexpr int kVerdictFailed = 123;
-inline constexpr int kBadUsage = 125;
 
 // Ends the process for bad usage.
 [[noreturn]] void Quit(const std::string& problem);
@@ -52,11 +50,14 @@ const std::string& CommandLine();
 // Which of its parent's forks this process is, from 1; or 0.
 uint32_t ForkOrdinal();
 
-// If no harness will, prints the verdict so far. Returns whether it is clean.
-bool JudgeOwnScenario(int exit_status, bool signalled);
+struct Membership {
+  bool under_harness;
+  const Layer* own_layer;  // The one that no harness judges, if any.
+  bool judges_own_layer;   // Its forked children do not.
+};
+Membership ThisMembership();
 
-// What the shared library does when it is loaded, and when the process exits.
+// What the shared library does when it is loaded.
 void OnLoad();
-void OnExit(int status);
 
 }  // namespace fakenpu

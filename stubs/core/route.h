@@ -25,6 +25,7 @@ struct Watch {
   const scenario::Rule* rule = nullptr;
   std::vector<Test> tests;
   std::vector<Word> results;
+  std::optional<Word> replacement;  // The only result, if the model does not run before it.
   std::vector<Store> stores;
   int64_t task_code = 0;
   std::vector<uint32_t> steps;  // The places in an expected order that the function fills.

@@ -41,6 +41,7 @@ void BindAction(uint32_t id, Watch& watch) {
   const catalog::Function& function = Functions()[id];
   const scenario::Rule& rule = *watch.rule;
   for (const scenario::Value& result : rule.results) watch.results.push_back(ResultWord(function, result));
+  if (watch.results.size() == 1 && !RunsModelFirst(rule, id, watch.results[0])) watch.replacement = watch.results[0];
   for (const scenario::Assignment& assignment : rule.set) watch.stores.emplace_back(function, assignment);
   if (rule.task && rule.task->code) {
     watch.task_code = static_cast<int64_t>(ResultWord(function, *rule.task->code));
@@ -60,6 +61,12 @@ void BindAction(uint32_t id, Watch& watch) {
 }
 
 }  // namespace
+
+bool RunsModelFirst(const scenario::Rule& rule, uint32_t function, Word result) {
+  const catalog::Function& about = Functions()[function];
+  return rule.model.value_or(about.convention != nullptr && !IsFailure(about, result)) &&
+         HandlerOf(function) != nullptr;
+}
 
 Script::Script(scenario::Scenario scenario, Census census) : scenario_(std::move(scenario)), census_(census) {
   backend::CheckMachine(scenario_);

@@ -11,6 +11,9 @@
 
 namespace fakenpu {
 
+// Whether the function's model runs before the rule gives this result.
+bool RunsModelFirst(const scenario::Rule& rule, uint32_t function, Word result);
+
 class Script {
  public:
   // A census counts every call by its stack, for a sweep to plan from.

@@ -1,10 +1,12 @@
 #include "stubs/core/verdict.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "stubs/core/apis.h"
 #include "stubs/core/wording.h"
@@ -15,13 +17,25 @@ namespace {
 // A scenario with thousands of idle rules gets a readable answer.
 constexpr size_t kMostExplained = 20;
 
+bool IsFatal(const Note& note) {
+  const auto kind = static_cast<FindingKind>(note.subject);
+  return note.kind == NoteKind::kFinding &&
+         (kind == FindingKind::kHostAccess || kind == FindingKind::kCrash || kind == FindingKind::kDeadlock);
+}
+
 class Judgement {
  public:
   Judgement(const Script& script, const Ledger& ledger, const std::vector<uint64_t>& counts)
       : script_(script), scenario_(script.scenario()), ledger_(ledger), counts_(counts), entries_(ledger.Entries()) {}
 
-  Verdict Make() {
+  Verdict Make(DeadChildren dead_children) {
+    std::set<int> spared;
     for (const Ledger::Entry& entry : entries_) {
+      if (dead_children == DeadChildren::kSpared && entry.pid != getpid() && IsFatal(entry.note))
+        spared.insert(entry.pid);
+    }
+    for (const Ledger::Entry& entry : entries_) {
+      if (spared.count(entry.pid) != 0) continue;
       if (entry.note.kind == NoteKind::kFinding) AddFinding(entry);
       if (entry.note.kind == NoteKind::kFailure) Fail(std::string(entry.note.text) + At(entry.note.stacks[0].stack));
     }
@@ -85,6 +99,7 @@ class Judgement {
     const std::vector<uint32_t>& functions = script_.FunctionsOf(tally);
     uint64_t calls = 0;
     for (const uint32_t id : functions) calls += counts_[id];
+    calls = std::max(calls, matches);  // A test counts only its own process's.
     if (calls == 0) return "no such call" + SimilarCalls(functions, counts_);
     std::string text = fmt::format("{}, {} of them matching", Counted(calls, "call"), matches);
     size_t shown = 0;
@@ -168,8 +183,9 @@ bool Verdict::Clean() const {
   return failures.empty() && std::none_of(findings.begin(), findings.end(), std::mem_fn(&Finding::Fails));
 }
 
-Verdict Judge(const Script& script, const Ledger& ledger, const std::vector<uint64_t>& counts) {
-  return Judgement(script, ledger, counts).Make();
+Verdict Judge(const Script& script, const Ledger& ledger, const std::vector<uint64_t>& counts,
+              DeadChildren dead_children) {
+  return Judgement(script, ledger, counts).Make(dead_children);
 }
 
 bool JudgeExit(const scenario::ExitExpectation& expected, int status, bool signalled, Verdict& verdict) {

@@ -36,8 +36,12 @@ struct Verdict {
   bool Clean() const;
 };
 
+// In a test, a child that a finding has ended is a death test, and its findings are for that to match.
+enum class DeadChildren : uint8_t { kJudged, kSpared };
+
 // `counts` has the number of calls by function id.
-Verdict Judge(const Script& script, const Ledger& ledger, const std::vector<uint64_t>& counts);
+Verdict Judge(const Script& script, const Ledger& ledger, const std::vector<uint64_t>& counts,
+              DeadChildren dead_children = DeadChildren::kJudged);
 
 // Whether the program ended as expected. A success that was not expected is added to the verdict's failures.
 bool JudgeExit(const scenario::ExitExpectation& expected, int status, bool signalled, Verdict& verdict);

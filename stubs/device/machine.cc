@@ -48,6 +48,9 @@ void Machine::DropWatchers() {
 void Machine::Dismantle() {
   DropWatchers();
   scheduler.Stop();
+  ForEachHoldings([](Holdings& held, bool /*broken*/) {
+    for (const auto& resource : held) resource->ended_with_machine = true;
+  });
   for (auto& [id, device] : devices_) {
     registry.ReleaseAll(device.contexts, "");
     device.CloseIfUnused();

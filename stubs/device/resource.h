@@ -106,6 +106,7 @@ class Resource : public std::enable_shared_from_this<Resource> {
   bool runtime_owned = false;  // The program need not release it.
   bool excused = false;        // It tried to, and the scenario made that fail.
   bool inherited = false;      // From the parent of a fork.
+  bool ended_with_machine = false;
   Parts parts;
 
  protected:

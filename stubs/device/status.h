@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "stubs/core/plugin.h"
+#include "stubs/core/services.h"
 
 namespace fakenpu::device {
 

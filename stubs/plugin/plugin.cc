@@ -1,7 +1,10 @@
 // The C interface beneath fakenpu/plugin.h.
+#include <fmt/core.h>
+
 #include <map>
 
 #include "fakenpu/internal/plugin_calls.h"
+#include "stubs/core/dispatch.h"
 #include "stubs/device/transfer.h"
 #include "stubs/plugin/with_model.h"
 #include "stubs/rt/rt.h"
@@ -17,6 +20,24 @@ const Call& HandlersCall() {
   const Call* call = CurrentThread().call;
   device::Require(call != nullptr, "only a handler may ask this");
   return *call;
+}
+
+// The handler's call will end with its function's usual failure. With none, the program would get a made-up 0.
+template <typename Body>
+int32_t AskDevice(const Body& body) {
+  return WithModel([&] {
+    try {
+      body();
+    } catch (const Refusal& refusal) {
+      Call* call = CurrentThread().call;
+      if (call != nullptr && call->function.errors.size == 0 && call->function.result->kind != catalog::Kind::kVoid) {
+        FailCall(*call, fmt::format("the device refused the handler of {} ({}), and that function has no failure to "
+                                    "return; give it one with \"fakenpu stub --failure\"",
+                                    call->function.name, refusal.reason));
+      }
+      throw;
+    }
+  });
 }
 
 }  // namespace
@@ -35,15 +56,15 @@ void* fakenpu_plugin_state(const void* key, void* (*make)(), void (*destroy)(voi
 }
 
 int32_t fakenpu_plugin_allocate(void** device, size_t size) {
-  return WithModel([&] { model::AllocateDeviceMemory(device, size, size); });
+  return AskDevice([&] { model::AllocateDeviceMemory(device, size, size); });
 }
 
 int32_t fakenpu_plugin_free(void* device) {
-  return WithModel([&] { model::rtFree(device); });
+  return AskDevice([&] { model::rtFree(device); });
 }
 
 int32_t fakenpu_plugin_copy(void* to, const void* from, size_t size) {
-  return WithModel([&] {
+  return AskDevice([&] {
     if (size == 0) return;
     device::Require(to != nullptr && from != nullptr, "a pointer is null");
     device::CurrentContext();
@@ -53,7 +74,7 @@ int32_t fakenpu_plugin_copy(void* to, const void* from, size_t size) {
 
 int32_t fakenpu_plugin_queue(void* stream, const void* args, size_t args_size, fakenpu_function function,
                              const void* state, size_t state_size) {
-  return WithModel([&] {
+  return AskDevice([&] {
     model::fakenpu_launch_kernel(HandlersCall().function.name, 1, stream, args, args_size, function, state, state_size);
   });
 }

@@ -1,7 +1,7 @@
 // What the exported C functions of this folder share.
 #pragma once
 
-#include "stubs/core/plugin.h"
+#include "stubs/core/services.h"
 #include "stubs/device/status.h"
 
 namespace fakenpu {

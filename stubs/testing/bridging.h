@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fakenpu/internal/bridge.h"
-#include "stubs/core/plugin.h"
+#include "stubs/core/services.h"
 
 #define FAKENPU_EXPORT extern "C" [[gnu::visibility("default")]]
 

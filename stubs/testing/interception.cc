@@ -21,9 +21,9 @@ size_t interceptions = 0;  // Guarded by tests_mutex.
 Notebook* NotebookOf(const Layer& layer) { return layer.retired() ? nullptr : layer.notebook.get(); }
 
 // As an entry of "returns": a success runs the model first, so that outputs are real.
-Word ReturnFixed(Call& call, FixedResult& fixed) {
-  const Word result = fixed.result.load(std::memory_order_relaxed);
-  fixed.used.store(true, std::memory_order_relaxed);
+Word ReturnFixed(Call& call, Notebook& notebook) {
+  const Word result = notebook.FixedResultOf(call.id).result.load(std::memory_order_relaxed);
+  notebook.NoteUse(call.id);
   if (call.function.convention != nullptr && !IsFailure(call.function, result) && HandlerOf(call.id) != nullptr) {
     if (const Word real = RunModelAlone(call); HasFailed(call.function, real)) {
       FailCall(call, fmt::format("SetFuncRet scripts a success, but the model refused, so nothing was done: {}; use a "
@@ -75,8 +75,7 @@ Word Unmocked(Call& call) {
   for (const Layer* layer = call.thread.layer.get(); layer != nullptr; layer = layer->below()) {
     Notebook* notebook = NotebookOf(*layer);
     if (notebook == nullptr) continue;
-    FixedResult& fixed = notebook->FixedResultOf(call.id);
-    if (fixed.set.load(std::memory_order_acquire)) return ReturnFixed(call, fixed);
+    if (notebook->FixedResultOf(call.id).set.load(std::memory_order_acquire)) return ReturnFixed(call, *notebook);
   }
   return Proceed(call);
 }

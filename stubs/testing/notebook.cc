@@ -32,6 +32,15 @@ void Notebook::Keep(uint32_t function, catalog::Span<Word> record) {
   page.used += record.size;
 }
 
+void Notebook::ForgetUse(uint32_t function) {
+  if (shared_uses_.data() == nullptr) shared_uses_ = Mapping(fixed_.size(), MAP_SHARED);
+  fixed_[function].used = UsedAnywhere(function) = false;
+}
+
+void Notebook::NoteUse(uint32_t function) {
+  if (!fixed_[function].used.load(std::memory_order_relaxed)) fixed_[function].used = UsedAnywhere(function) = true;
+}
+
 void Notebook::ClearCalls() {
   if (pages_.empty()) return;
   pages_.erase(pages_.begin(), pages_.end() - 1);

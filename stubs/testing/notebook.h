@@ -31,6 +31,11 @@ class Notebook {
 
   FixedResult& FixedResultOf(uint32_t function) { return fixed_[function]; }
 
+  // Whether a fixed result has been returned, perhaps in a death test's child. ForgetUse comes first.
+  void ForgetUse(uint32_t function);
+  void NoteUse(uint32_t function);
+  bool WasUsed(uint32_t function) const { return fixed_[function].used || UsedAnywhere(function); }
+
  private:
   struct Page {
     Mapping memory;
@@ -40,10 +45,14 @@ class Notebook {
   };
 
   void AddPage(size_t words);
+  std::atomic<bool>& UsedAnywhere(uint32_t function) const {
+    return reinterpret_cast<std::atomic<bool>*>(shared_uses_.data())[function];
+  }
 
   std::vector<Page> pages_;
   std::vector<uint64_t> counts_;
   std::vector<FixedResult> fixed_;
+  Mapping shared_uses_;
 };
 
 }  // namespace fakenpu::test

@@ -3,9 +3,11 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "stubs/core/call.h"
+#include "stubs/core/journal.h"
 
 namespace fakenpu::test {
 
@@ -18,6 +20,27 @@ struct RecordHeader {
   uint64_t injected : 1;
   uint64_t words : 29;  // In all.
 };
+
+inline constexpr size_t kHeaderWords = sizeof(RecordHeader) / sizeof(Word);
+static_assert(ThreadSlot::kMostFunctions <= 1 << 12);
+
+// Followed by the bytes, and at least one zero.
+struct CopyHeader {
+  uint64_t size : 48;
+  uint64_t parameter : 15;
+  uint64_t output : 1;
+
+  size_t words() const { return 2 + size / sizeof(Word); }
+};
+
+template <typename T>
+T WordsAt(const char* record, size_t index) {
+  T value;
+  std::memcpy(&value, record + index * sizeof(Word), sizeof value);
+  return value;
+}
+
+inline RecordHeader HeaderOf(const void* record) { return WordsAt<RecordHeader>(static_cast<const char*>(record), 0); }
 
 class RecordWriter {
  public:
@@ -37,7 +60,5 @@ class RecordWriter {
   size_t size_ = 0;
   uint64_t order_;
 };
-
-RecordHeader HeaderOf(const void* record);
 
 }  // namespace fakenpu::test

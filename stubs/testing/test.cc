@@ -98,7 +98,7 @@ void FakenpuTest::Load(const char* argument, FakenpuPlace place) {
   }
   // A finding goes to whichever layer is on top, so it is the test that expects it.
   const std::vector<FindingKind> findings = std::exchange(scenario.expect.findings, {});
-  auto layer = std::make_shared<Layer>(std::make_unique<Script>(std::move(scenario)), MAP_PRIVATE, std::move(top),
+  auto layer = std::make_shared<Layer>(std::make_unique<Script>(std::move(scenario)), MAP_SHARED, std::move(top),
                                        fresh ? Layer::Machine::kFresh : Layer::Machine::kInherited);
   expected_findings_.insert(expected_findings_.end(), findings.begin(), findings.end());
   if (loaded_.empty()) layer->notebook = notebook_;
@@ -118,7 +118,7 @@ void FakenpuTest::FixResult(const std::string& function, const scenario::Value& 
   for (const uint32_t id : ids) {
     test::FixedResult& fixed = notebook_->FixedResultOf(id);
     const Word result = ResultWord(Functions()[id], value);
-    if (fixed.result.exchange(result) != result || !fixed.set) fixed.used = false;
+    if (fixed.result.exchange(result) != result || !fixed.set) notebook_->ForgetUse(id);
     fixed.set = true;
     fixes_[id] = fix;
   }
@@ -174,7 +174,8 @@ void FakenpuTest::JudgeFixedResults(const std::vector<uint64_t>& counts, Outcome
     const bool idle = std::all_of(ids.begin(), ids.end(), [&](uint32_t id) {
       const catalog::Convention* convention = Functions()[id].convention;
       const test::FixedResult& fixed = notebook_->FixedResultOf(id);
-      return !fixed.used && (convention == nullptr || fixed.result != static_cast<Word>(convention->success));
+      return !notebook_->WasUsed(id) &&
+             (convention == nullptr || fixed.result != static_cast<Word>(convention->success));
     });
     if (!idle) continue;
     outcome.verdict.failures.push_back(
@@ -196,7 +197,7 @@ FakenpuTest::Outcome FakenpuTest::End(bool skipped) {
   const std::vector<uint64_t> counts = (std::lock_guard(tests_mutex), notebook_->counts());
   Verdict& verdict = outcome.verdict;
   for (const Loaded& loaded : loaded_) {
-    const Verdict part = Judge(loaded.layer->script(), loaded.layer->ledger(), counts);
+    const Verdict part = Judge(loaded.layer->script(), loaded.layer->ledger(), counts, DeadChildren::kSpared);
     verdict.findings.insert(verdict.findings.end(), part.findings.begin(), part.findings.end());
     if (skipped || part.failures.empty()) continue;
     verdict.failures.insert(verdict.failures.end(), part.failures.begin(), part.failures.end());

@@ -2,20 +2,61 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <list>
 
 #include "stubs/core/apis.h"
 #include "stubs/core/descriptor.h"
+#include "stubs/core/ending.h"
 #include "stubs/core/process.h"
 #include "stubs/core/wording.h"
 #include "stubs/testing/bridging.h"
 #include "stubs/testing/test.h"
 
 namespace fakenpu::test {
+namespace {
+
+// Such a test stays whole, for threads that still use it.
+constexpr pid_t kEndedAtExit = 0;
+
+// Each with the process that began it, oldest first. Guarded by tests_mutex.
+std::list<std::pair<FakenpuTest*, pid_t>>& LiveTests() {
+  static auto& tests = *new std::list<std::pair<FakenpuTest*, pid_t>>;
+  return tests;
+}
+
+// The latest of this process's, for it to end at its exit.
+FakenpuTest* TakeLiveTest() {
+  const std::lock_guard lock(tests_mutex);
+  const auto latest = std::find_if(LiveTests().rbegin(), LiveTests().rend(),
+                                   [](const auto& entry) { return entry.second == getpid(); });
+  if (latest == LiveTests().rend()) return nullptr;
+  latest->second = kEndedAtExit;
+  return latest->first;
+}
+
+bool EndLiveTests() {
+  bool clean = true;
+  while (FakenpuTest* test = TakeLiveTest()) {
+    // A death test of the "threadsafe" style runs its test again, up to where it exits.
+    const bool cut_short = CommandLine().find("--gtest_internal_run_death_test") != std::string::npos;
+    Guarded({}, [&] {
+      const FakenpuTest::Outcome outcome = test->End(cut_short);
+      WriteAll(STDERR_FILENO, DescribeVerdict(outcome.verdict) + outcome.firings);
+      clean &= outcome.verdict.Clean();
+    });
+  }
+  return clean;
+}
+
+}  // namespace
 
 FAKENPU_EXPORT FakenpuTest* fakenpu_test_begin(bool fresh_machine, const char* scenario, FakenpuPlace place,
                                                FakenpuSink problem) {
   auto* test = new FakenpuTest(fresh_machine);
   if (!Guarded(problem, [&] { test->Load(scenario, place); })) Guarded(problem, [&] { test->Load(nullptr, place); });
+  const std::lock_guard lock(tests_mutex);
+  LiveTests().emplace_back(test, getpid());
+  end_tests = EndLiveTests;
   return test;
 }
 
@@ -25,6 +66,13 @@ FAKENPU_EXPORT void fakenpu_test_load(FakenpuTest* test, const char* scenario, F
 }
 
 FAKENPU_EXPORT int fakenpu_test_end(FakenpuTest* test, bool skipped, FakenpuSink failure) {
+  {
+    const std::lock_guard lock(tests_mutex);
+    const auto entry =
+        std::find_if(LiveTests().begin(), LiveTests().end(), [&](const auto& one) { return one.first == test; });
+    if (entry->second == kEndedAtExit) return 0;
+    LiveTests().erase(entry);
+  }
   int line = 0;
   Guarded(failure, [&] {
     const FakenpuTest::Outcome outcome = std::unique_ptr<FakenpuTest>(test)->End(skipped);
@@ -35,6 +83,14 @@ FAKENPU_EXPORT int fakenpu_test_end(FakenpuTest* test, bool skipped, FakenpuSink
     line = outcome.blame.line;
   });
   return line;
+}
+
+FAKENPU_EXPORT void fakenpu_run_fail() {
+  Guarded({}, [] {
+    Layer* run = &CurrentLayer();
+    while (run->below() != nullptr) run = run->below();
+    run->AddOnce({NoteKind::kFailure, 0, kNoFunction, "an Npu or Scope that ended outside any test has failed", {}});
+  });
 }
 
 FAKENPU_EXPORT void fakenpu_result_set(FakenpuTest* test, const char* function, int64_t number, const char* text,

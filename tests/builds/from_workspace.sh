@@ -24,6 +24,7 @@ cp "$checkout"/examples/{transfer.cc,copy-fails.json} examples
 cp -R "$checkout/tests/builds/workspace" more
 mv more/BUILD.user more/BUILD.bazel
 mv more/bazelrc .bazelrc
+cp app_test.cc thermo.h more
 
 bazel test //...
 if bazel test --test_output=summary //more:unfired //more:ignores_failures; then exit 1; fi

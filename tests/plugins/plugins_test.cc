@@ -137,6 +137,34 @@ TEST(Forward, IsMockedInAGoogleTest) {
   EXPECT_TRUE(Exits(Execute({test}, variables), 0, "PASSED  ] 1 test"));
 }
 
+RunResult WithHandlers(const std::string& job) {
+  static const std::string& plugin = *new std::string(FreshPath("jobs"));
+  static const std::string& user = *new std::string([] {
+    EXPECT_TRUE(Exits(Stub(Data("jobs.h"), "libjobs.so", plugin, {"--handlers", Data("jobs_model.cc")}), 0));
+    return CompileC(ReadFile(Data("jobs_user.c")), FreshPath("user"),
+                    {"-I" + Data(""), "-L" + plugin + "/lib64", "-ljobs", "-lascendcl"});
+  }());
+  return RunUnder("", {user, job}, {"--plugin", plugin});
+}
+
+TEST(Handler, MayCallTheRuntime) {
+  const RunResult run = WithHandlers("wait");
+  EXPECT_TRUE(Exits(run, 0));
+  EXPECT_EQ(run.report["/calls/aclrtSynchronizeStream"], "1");
+}
+
+TEST(Handler, ThatIsRefusedAndHasNoFailureFailsTheRun) {
+  EXPECT_TRUE(Exits(WithHandlers("size"), 123, "the device refused the handler of job_size"));
+}
+
+TEST(Handler, ThatThrowsAnythingIsAFinding) { EXPECT_THAT(WithHandlers("throw").FindingKinds(), ElementsAre("crash")); }
+
+TEST(Plugin, ReadsNeitherPastADistantLengthNorWhatACallHasFinished) {
+  const RunResult run = WithHandlers("edges");
+  EXPECT_TRUE(Exits(run, 0));
+  EXPECT_EQ(run.trace.at(1)["/args/key"], "key");
+}
+
 TEST(Plugin, WithNothingBeneathIsUnmodelled) {
   const std::string bare = FreshPath("bare");
   ASSERT_TRUE(Exits(Stub(Data("store.h"), "libstore.so.1", bare), 0, "a variable"));

@@ -161,6 +161,57 @@ TEST(NpuDeathTest, SaysWhyTheProcessDied) {
   aclrtFree(memory);
 }
 
+void AllocateOrAbort() {
+  aclrtSetDevice(0);
+  if (Allocate() == nullptr) std::abort();
+}
+
+TEST(NpuDeathTest, CountsARuleThatFiredInTheChild) {
+  const Npu npu(R"({"returns": {"aclrtMalloc": 207001}})");
+  EXPECT_DEATH(AllocateOrAbort(), "");
+}
+
+TEST(NpuDeathTest, CountsAResultThatWasReturnedInTheChild) {
+  Npu npu;
+  npu.SetFuncRet("aclrtMalloc", ACL_ERROR_RT_MEMORY_ALLOCATION);
+  EXPECT_DEATH(AllocateOrAbort(), "");
+}
+
+TEST(NpuDeathTest, DoesNotHoldItsRulesAgainstAChildThatRunsTheTestAgain) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const Npu npu(R"({"returns": {"aclrtSetDevice": 107001}})");
+  EXPECT_EXIT(std::exit(0), ExitedWithCode(0), "");
+  aclrtSetDevice(0);
+}
+
+TEST(NpuDeathTest, FailsForTheMistakeOfAChildThatLived) {
+  const auto free_twice = [] {
+    aclrtSetDevice(0);
+    void* memory = Allocate();
+    _exit(aclrtFree(memory) == 0 && aclrtFree(memory) != 0 ? 0 : 1);
+  };
+  const TestPartResult failure = FailureOf([&] {
+    const Npu npu;
+    EXPECT_EXIT(free_twice(), ExitedWithCode(0), "");
+  });
+  EXPECT_THAT(failure.message(), HasSubstr("double-free"));
+}
+
+TEST(Npu, SaysThatAPointerEndedWithAnEarlierOne) {
+  void* kept = nullptr;
+  {
+    const Npu earlier(R"({"checks": {"leak": "off"}})");
+    aclrtSetDevice(0);
+    kept = Allocate();
+  }
+  const TestPartResult failure = FailureOf([&] {
+    const Npu npu;
+    aclrtSetDevice(0);
+    aclrtFree(kept);
+  });
+  EXPECT_THAT(failure.message(), HasSubstr("an earlier Npu"));
+}
+
 TEST(Npu, LiesOverARun) {
   if (std::getenv("BENEATH_A_RUN") != nullptr) {
     const Npu npu(R"({"returns": {"aclrtSetDevice": 107001}})");

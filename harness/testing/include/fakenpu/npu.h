@@ -36,10 +36,13 @@ class Bench : public Results {
     const int line = fakenpu_test_end(test(), ::testing::Test::IsSkipped(), Into(failure));
     if (failure.size() == 1) Check(failure[0], where_);
     if (failure.size() == 2) ADD_FAILURE_AT(failure[0].c_str(), line) << failure[1];
+    // GoogleTest may have given its exit status already.
+    if (!failure.empty() && ::testing::UnitTest::GetInstance()->current_test_info() == nullptr) fakenpu_run_fail();
   }
 
  private:
   static FakenpuTest* Begin(bool fresh_machine, const char* scenario, Where where) {
+    ::testing::UnitTest::GetInstance();  // Made first, it outlives a global Npu.
     std::string problem;
     FakenpuTest* test = fakenpu_test_begin(fresh_machine, scenario, where, Into(problem));
     Check(problem, where);

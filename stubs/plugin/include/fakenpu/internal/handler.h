@@ -1,6 +1,8 @@
 // For what `fakenpu stub` generates: calls a handler, and lets nothing be thrown out of the plugin.
 #pragma once
 
+#include <cxxabi.h>
+
 #include "fakenpu/internal/signature.h"
 #include "fakenpu/internal/word.h"
 #include "fakenpu/plugin.h"
@@ -15,6 +17,11 @@ Word Run(Function* handler, const Word* words) {
     return refused.result;
   } catch (const std::exception& error) {
     fakenpu_plugin_report("crash", (std::string("the plugin's handler threw: ") + error.what()).c_str());
+    return fakenpu_plugin_failure();
+  } catch (const abi::__forced_unwind&) {
+    throw;  // The thread is being cancelled.
+  } catch (...) {
+    fakenpu_plugin_report("crash", "the plugin's handler threw something other than a std::exception");
     return fakenpu_plugin_failure();
   }
 }

@@ -31,6 +31,9 @@ void fakenpu_test_load(FakenpuTest* test, const char* scenario, FakenpuPlace pla
 // is returned. Otherwise warnings are printed. A `skipped` test need not have met its scenario.
 int fakenpu_test_end(FakenpuTest* test, bool skipped, FakenpuSink failure);
 
+// For a failure that GoogleTest may no longer count.
+void fakenpu_run_fail();
+
 // The result is `text` (a code's name, say) unless that is null.
 void fakenpu_result_set(FakenpuTest* test, const char* function, int64_t number, const char* text, FakenpuPlace place,
                         FakenpuSink problem);

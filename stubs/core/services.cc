@@ -1,4 +1,4 @@
-#include "stubs/core/plugin.h"
+#include "stubs/core/services.h"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,16 @@
+// The end of a process, and the verdicts that no harness and no test will give.
+#pragma once
+
+#include <atomic>
+
+namespace fakenpu {
+
+// If no harness will, prints the verdict so far. Returns whether it is clean.
+bool JudgeOwnScenario(int exit_status, bool signalled);
+
+// Set by the tests' library: ends and judges those that are still alive. Returns whether all were clean.
+inline std::atomic<bool (*)()> end_tests{nullptr};
+
+void OnExit(int status);
+
+}  // namespace fakenpu
