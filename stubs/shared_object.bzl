@@ -13,7 +13,10 @@ def shared_object(name, deps = [], needs = [], exports = "facade.lds", linkopts 
     native.cc_binary(
         name = name,
         additional_linker_inputs = needs + [exports],
+        features = ["-supports_start_end_lib"],
         linkopts = [
+            # Bazel would take gold where there is no lld, and gold keeps what dropped code needs of a newer glibc.
+            "-fuse-ld=bfd",
             "-Wl,-soname," + name,
             "-Wl,--enable-new-dtags,-rpath,$$ORIGIN",
             "-Wl,-z,nodelete,-z,defs,-Bsymbolic,--gc-sections",

@@ -46,9 +46,9 @@ def start_up(*command: str) -> Measure:
     return partial(nanoseconds, [f"{HERE}/peers"], "StartUp", COMMAND="\n".join(command))
 
 
-def peak_kibibytes(scratch: Path, benchmark: str, rules: list[Rule]) -> float:
+def peak_kibibytes(scratch: Path, benchmark: str, rules: list[Rule], *options: str) -> float:
     peak = scratch / "peak"
-    output_of(["/usr/bin/time", "--format=%M", f"--output={peak}", *under_run(rules), *select(benchmark)])
+    output_of(["/usr/bin/time", "--format=%M", f"--output={peak}", *under_run(rules, *options), *select(benchmark)])
     return float(peak.read_text())
 
 
@@ -75,7 +75,8 @@ def rows(scratch: Path) -> list[Row]:
     succeed: list[Rule] = [{"call": "rtDebugSetDumpMode", "return": 0}]
     fail: list[Rule] = [{"call": "rtDebugSetDumpMode", "return": 507899}]
     one, two = "Call/real_time/threads:1", "Call/real_time/threads:2"
-    few, many = "Calls/iterations:1000000", "Calls/iterations:10000000"
+    few, many, most = (f"Calls/iterations:{10**power}" for power in (6, 7, 8))
+    traced = ("--trace", f"{scratch}/trace")
     few_tasks, many_tasks = "Tasks/iterations:1000000", "Tasks/iterations:10000000"
     large, small = f"RoundTrip/{64 << 20}", "RoundTrip/4096"
     in_a_test = partial(peer, program="in_a_test")
@@ -84,7 +85,7 @@ def rows(scratch: Path) -> list[Row]:
         Row("Scripted failure, 1 thread", ours(one, fail), peer(one), 2),
         Row("Scripted success, 2 threads", ours(two, succeed), peer(two), 4),
         Row("No rule of 100 matches", ours("ModelledCall", rules_on_other_functions(100)), peer("Fiu"), 2),
-        Row("Traced call", ours(one, succeed, "--trace", f"{scratch}/trace"), partial(under_ltrace, scratch), 50),
+        Row("Traced call", ours(one, succeed, *traced), partial(under_ltrace, scratch), 50),
         Row("Allocate, copy, free 64 MiB", ours(large, []), peer(large), 3),
         Row("Allocate, copy, free 4 KiB", ours(small, []), peer(small, program="peers_under_asan"), 1),
         Row("64 MiB through IPC memory", between_ranks("IpcCopy"), between_ranks("Memcpy"), 1 / 2),
@@ -98,9 +99,12 @@ def rows(scratch: Path) -> list[Row]:
             "ms"),
         Row("Sweep: a point, and run + 2 ms", partial(sweeps.point, FAKENPU, scratch / "sweep"),
             sweeps.allowance_for_a_point, 1, "ms"),
-        Row("10x calls", ours(many, succeed), ours(few, succeed), FLAT),
-        Row("10x calls, peak memory", partial(peak_kibibytes, scratch, many, succeed),
-            partial(peak_kibibytes, scratch, few, succeed), 0.95, "KiB"),
+        Row("10x calls", ours(most, succeed), ours(many, succeed), FLAT),
+        Row("10x calls, peak memory", partial(peak_kibibytes, scratch, most, succeed),
+            partial(peak_kibibytes, scratch, many, succeed), 0.95, "KiB"),
+        Row("10x traced calls", ours(many, succeed, *traced), ours(few, succeed, *traced), FLAT),
+        Row("10x traced calls, peak memory", partial(peak_kibibytes, scratch, many, succeed, *traced),
+            partial(peak_kibibytes, scratch, few, succeed, *traced), 0.95, "KiB"),
         Row("10x live buffers", ours("AmongBuffers/100000", []), ours("AmongBuffers/10000", []), FLAT),
         Row("10x tasks", ours(many_tasks, []), ours(few_tasks, []), FLAT),
         Row("10x tasks, peak memory", partial(peak_kibibytes, scratch, many_tasks, []),

@@ -17,6 +17,7 @@ void Call(benchmark::State& state) {
 BENCHMARK(Call)->Threads(1)->Threads(2)->UseRealTime();
 BENCHMARK(Call)->Name("Calls")->Iterations(1'000'000)->UseRealTime();
 BENCHMARK(Call)->Name("Calls")->Iterations(10'000'000)->UseRealTime();
+BENCHMARK(Call)->Name("Calls")->Iterations(100'000'000)->UseRealTime();
 
 // Its model does next to nothing.
 void ModelledCall(benchmark::State& state) {
