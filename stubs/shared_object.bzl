@@ -20,6 +20,7 @@ def shared_object(name, deps = [], needs = [], exports = "facade.lds", linkopts 
             "-Wl,-soname," + name,
             "-Wl,--enable-new-dtags,-rpath,$$ORIGIN",
             "-Wl,-z,nodelete,-z,defs,-Bsymbolic,--gc-sections",
+            "-Wl,-z,noseparate-code",  # Fewer mappings, for every process under a run.
             "-Wl,--version-script=$(location {})".format(exports),
             "-Wl,--no-as-needed",
         ] + ["$(location {})".format(other) for other in needs] + ["-Wl,--as-needed"] + linkopts,
