@@ -74,19 +74,24 @@ struct alignas(kCacheLine) Ledger::Header {
 
 size_t Ledger::StripeSize(size_t tallies) { return RoundUp(tallies * kCounts, 2 * kCacheLine / sizeof(uint64_t)); }
 
+// A verdict reads every stripe, so a large scenario has few.
+size_t Ledger::OwnedStripes(size_t tallies) { return tallies <= 32 ? 64 : 8; }
+
 size_t Ledger::SizeFor(size_t tallies) {
-  return sizeof(Header) + kStripes * StripeSize(tallies) * sizeof(uint64_t) + kNoteSpace;
+  return sizeof(Header) + (kSharedStripes + OwnedStripes(tallies)) * StripeSize(tallies) * sizeof(uint64_t) +
+         kNoteSpace;
 }
 
 Ledger::Ledger(char* memory, size_t tallies)
     : header_(reinterpret_cast<Header*>(memory)),
       counters_(reinterpret_cast<std::atomic<uint64_t>*>(memory + sizeof(Header))),
       stripe_size_(StripeSize(tallies)),
+      owned_stripes_(OwnedStripes(tallies)),
       notes_(memory + SizeFor(tallies) - kNoteSpace) {}
 
 uint64_t Ledger::Total(size_t tally, Count count) const {
   uint64_t total = 0;
-  for (size_t stripe = 0; stripe < kStripes; ++stripe) total += Counter(tally, count, stripe);
+  for (size_t stripe = 0; stripe < kSharedStripes + owned_stripes_; ++stripe) total += Counter(tally, count, stripe);
   return total;
 }
 

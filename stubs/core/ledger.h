@@ -69,7 +69,7 @@ class Ledger {
   // Threads count in different stripes, so that they share no cache line. The first threads of a run, by their `slot`
   // in its journal, own theirs, and need no locked instruction.
   void Raise(size_t tally, Count count, size_t slot) const {
-    if (slot < kOwnedStripes) {
+    if (slot < owned_stripes_) {
       std::atomic<uint64_t>& own = Counter(tally, count, kSharedStripes + slot);
       own.store(own.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
     } else {
@@ -89,12 +89,12 @@ class Ledger {
 
  private:
   static constexpr size_t kSharedStripes = 8;
-  static constexpr size_t kOwnedStripes = 8;
-  static constexpr size_t kStripes = kSharedStripes + kOwnedStripes;
+
   static constexpr size_t kCounts = 4;
   struct Header;
 
   static size_t StripeSize(size_t tallies);
+  static size_t OwnedStripes(size_t tallies);
 
   std::atomic<uint64_t>& Counter(size_t tally, Count count, size_t stripe) const {
     return counters_[stripe * stripe_size_ + tally * kCounts + static_cast<size_t>(count)];
@@ -103,6 +103,7 @@ class Ledger {
   Header* header_;
   std::atomic<uint64_t>* counters_;
   size_t stripe_size_;
+  size_t owned_stripes_;
   char* notes_;
 };
 
