@@ -25,6 +25,8 @@ bool IsLengthOf(CXCursor function, int index, int other) {
   const Name length(NameOf(clang_Cursor_getArgument(function, other)));
   if (length.words().empty()) return adjacent && other > index;
   if (!length.Has(kLengthWords) && !length.EndsWith("len length size count bytes")) return false;
+  // Further away, a size or a count is more likely that of the thing which the text names.
+  if (!adjacent && !length.EndsWith("len length")) return false;
   // "len" goes with what is before it; "nName" and "keylen" go with their namesakes.
   const Name pointer(ParameterName(function, index));
   for (const std::string& word : length.words()) {

@@ -9,7 +9,6 @@
 #include <map>
 
 #include "stubs/checks/checks.h"
-#include "stubs/core/journal.h"
 
 namespace fakenpu::device::checks {
 namespace {
@@ -28,14 +27,6 @@ size_t Hash(const Range& range) {
     sum = sum * 31 + XXH3_64bits(bytes + (range.size - kSampleSize) * sample / (kSamples - 1), kSampleSize);
   }
   return sum;
-}
-
-// Tells the calls of all threads apart. Null outside a call.
-using CallMark = std::pair<const ThreadSlot*, uint64_t>;
-
-CallMark ThisCall() {
-  const Thread& thread = CurrentThread();
-  return thread.call != nullptr && thread.slot != nullptr ? CallMark{thread.slot, thread.slot->calls} : CallMark{};
 }
 
 class Guard;
@@ -69,7 +60,7 @@ class Guard {
     armed_->longest = std::max(armed_->longest, source.size);
     entry_ = armed_->guards.emplace(source.address, this);
     hash_ = Hash(source);
-    hashed_in_ = ThisCall();
+    hashed_at_ = model_releases;
   }
 
   void Disarm() {
@@ -78,9 +69,8 @@ class Guard {
 
   void Verify() {
     if (!armed() || !source.allocation->live()) return;
-    // A wait runs the copy and then sees it finished, and the program has had no turn between the two.
-    const CallMark before = std::exchange(hashed_in_, ThisCall());
-    if ((before.first != nullptr && before == hashed_in_) || Hash(source) == hash_) return;
+    // A wait runs the copy and then sees it finished, often with no turn for the program between the two.
+    if (std::exchange(hashed_at_, model_releases) == model_releases || Hash(source) == hash_) return;
     Disarm();
     Report(FindingKind::kInFlight,
            fmt::format("the host wrote to the source of {}, {}, before it had waited for the copy", origin_.name(),
@@ -96,7 +86,7 @@ class Guard {
   const Timeline& timeline_;  // Which holds this.
   Origin origin_;
   size_t hash_ = 0;
-  CallMark hashed_in_;
+  uint64_t hashed_at_ = 0;
   std::shared_ptr<Armed> armed_;
   std::multimap<uintptr_t, Guard*>::iterator entry_;
 };

@@ -68,12 +68,12 @@ void EndRun() {
 void OnExit(int status) {
   if (JoinedJournal() == nullptr) return;
   WithdrawCrash();
-  const bool tests_are_clean = end_tests == nullptr || end_tests.load()();
   LockModel();
   for (Layer* layer = TopLayerUnlocked(); layer != nullptr; layer = layer->below()) {
     if (layer->machine() != nullptr) backend::OnEnd(*layer->machine());
   }
   UnlockModel(CurrentThread());
+  const bool tests_are_clean = judge_tests == nullptr || judge_tests.load()();
   if (!(JudgeOwnScenario(status & 0xff, false) && tests_are_clean) && (status & 0xff) == 0) {
     std::fflush(nullptr);
     _exit(kVerdictFailed);

@@ -8,8 +8,8 @@ namespace fakenpu {
 // If no harness will, prints the verdict so far. Returns whether it is clean.
 bool JudgeOwnScenario(int exit_status, bool signalled);
 
-// Set by the tests' library: ends and judges those that are still alive. Returns whether all were clean.
-inline std::atomic<bool (*)()> end_tests{nullptr};
+// Set by the tests' library: judges those that GoogleTest will not. Returns whether all were clean.
+inline std::atomic<bool (*)()> judge_tests{nullptr};
 
 void OnExit(int status);
 

@@ -16,6 +16,7 @@ void TakeModelLock(Thread& thread) {
 
 void UnlockModel(Thread& thread) {
   thread.holds_model = false;
+  ++model_releases;
   mutex.unlock();
 }
 

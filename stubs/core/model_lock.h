@@ -15,6 +15,9 @@ using Deadline = std::optional<Clock::time_point>;
 void TakeModelLock(Thread& thread);
 void UnlockModel(Thread& thread);
 
+// How often the lock has been let go. While that stays the same, the program has had no turn. Guarded by the lock.
+inline uint64_t model_releases = 0;
+
 // Does nothing if this thread holds the lock.
 inline void LockModel() {
   if (Thread& thread = CurrentThread(); !thread.holds_model) TakeModelLock(thread);

@@ -207,6 +207,7 @@ void MoveBytes(const Range& to, const Range& from) {
         if (is_long) unlocked.emplace();
         std::memmove(target, source, run.size);
       }
+      if (is_long) --model_releases;  // The thread has only copied.
       if (is_long && to.storage != nullptr) --to.storage->unlocked_copies;
     }
     done += run.size;

@@ -65,7 +65,7 @@ bool Worker::idle() const { return jobs_.empty() || thread_generation_ != genera
 void Worker::Post(Tick queued_at, std::function<void()> job) {
   if (thread_generation_ != generation) {
     jobs_.clear();
-    running_ = relieving_ = false;
+    running_ = relieving_ = relief_runs_a_job_ = false;
     StartOwnThread([self = shared_from_this()] { self->Serve(); });
     thread_generation_ = generation;
   }
@@ -96,7 +96,9 @@ void Worker::Relieve() {
       const Job job = std::move(*std::next(jobs_.begin()));
       jobs_.erase(std::next(jobs_.begin()));
       --threads_outside_program;
+      relief_runs_a_job_ = true;
       job.run();
+      relief_runs_a_job_ = false;
       ++threads_outside_program;
     }
   }
@@ -115,6 +117,10 @@ void Worker::Serve() {
     }
     if (!posted && jobs_.empty()) break;
     if (!posted || jobs_.empty()) continue;
+    while (relief_runs_a_job_) {
+      const Unlocked unlocked;
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
     running_ = true;
     jobs_.front().run();
     running_ = false;

@@ -42,6 +42,7 @@ class Worker : public std::enable_shared_from_this<Worker> {
   std::list<Job> jobs_;  // The running one first.
   bool running_ = false;
   bool relieving_ = false;
+  bool relief_runs_a_job_ = false;
   uint64_t thread_generation_ = 0;  // Of its thread, or 0 if it has none.
 };
 

@@ -144,7 +144,7 @@ std::optional<Word> FakenpuTest::FixedResult(uint32_t function) const {
   return std::nullopt;
 }
 
-void FakenpuTest::EndMachines(Outcome& outcome) {
+void FakenpuTest::EndMachines() {
   for (const Loaded& loaded : loaded_) {
     device::Machine* machine = MachineOf(*loaded.layer);
     if (machine == nullptr) continue;
@@ -156,10 +156,7 @@ void FakenpuTest::EndMachines(Outcome& outcome) {
       const Unlocked unlocked;
       std::this_thread::sleep_for(200us);
     }
-    if (machine->running_functions > own) {
-      outcome.verdict.failures.push_back(
-          fmt::format("a host function was still running {} s after the test ended", kWaitForHostFunctions.count()));
-    }
+    outlived_by_a_function_ |= machine->running_functions > own;
     // Findings go to the top layer, which is a later test's if that outlives this one.
     if (TopLayerUnlocked() != loaded_.back().layer.get()) machine->DropWatchers();
     machine->End("the test ended");
@@ -186,18 +183,25 @@ void FakenpuTest::JudgeFixedResults(const std::vector<uint64_t>& counts, Outcome
 }
 
 FakenpuTest::Outcome FakenpuTest::End(bool skipped) {
-  Outcome outcome;
   LockModel();
-  EndMachines(outcome);
+  EndMachines();
   for (const Loaded& loaded : loaded_) loaded.layer->Retire();
   std::shared_ptr<Layer> top = TopLayer();
   while (top->retired()) top = top->shared_below();
   PutInForce(std::move(top));
+  return Judge(skipped);
+}
 
+FakenpuTest::Outcome FakenpuTest::Judge(bool skipped) const {
+  Outcome outcome;
   const std::vector<uint64_t> counts = (std::lock_guard(tests_mutex), notebook_->counts());
   Verdict& verdict = outcome.verdict;
+  if (outlived_by_a_function_) {
+    verdict.failures.push_back(
+        fmt::format("a host function was still running {} s after the test ended", kWaitForHostFunctions.count()));
+  }
   for (const Loaded& loaded : loaded_) {
-    const Verdict part = Judge(loaded.layer->script(), loaded.layer->ledger(), counts, DeadChildren::kSpared);
+    const Verdict part = fakenpu::Judge(loaded.layer->script(), loaded.layer->ledger(), counts, DeadChildren::kSpared);
     verdict.findings.insert(verdict.findings.end(), part.findings.begin(), part.findings.end());
     if (skipped || part.failures.empty()) continue;
     verdict.failures.insert(verdict.failures.end(), part.failures.begin(), part.failures.end());

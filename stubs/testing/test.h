@@ -29,6 +29,9 @@ struct FakenpuTest {
   };
   Outcome End(bool skipped);
 
+  // The verdict so far. Needs the model locked.
+  Outcome Judge(bool skipped) const;
+
   fakenpu::test::Notebook& notebook() const { return *notebook_; }
 
  private:
@@ -44,13 +47,14 @@ struct FakenpuTest {
   };
 
   const fakenpu::Layer& Basis(const fakenpu::Layer& top) const;
-  void EndMachines(Outcome& outcome);
+  void EndMachines();
   void JudgeFixedResults(const std::vector<uint64_t>& counts, Outcome& outcome) const;
 
   const bool fresh_machine_;
   const fakenpu::test::Interception interception_;
   const std::shared_ptr<fakenpu::test::Notebook> notebook_ = std::make_shared<fakenpu::test::Notebook>();
   std::vector<Loaded> loaded_;
+  bool outlived_by_a_function_ = false;
   std::vector<fakenpu::FindingKind> expected_findings_;
   std::map<uint32_t, std::shared_ptr<const Fix>> fixes_;  // By function. Guarded by the model's lock.
 };

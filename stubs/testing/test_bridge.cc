@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <list>
+#include <map>
 
 #include "stubs/core/apis.h"
 #include "stubs/core/descriptor.h"
@@ -15,36 +15,33 @@
 namespace fakenpu::test {
 namespace {
 
-// Such a test stays whole, for threads that still use it.
-constexpr pid_t kEndedAtExit = 0;
-
-// Each with the process that began it, oldest first. Guarded by tests_mutex.
-std::list<std::pair<FakenpuTest*, pid_t>>& LiveTests() {
-  static auto& tests = *new std::list<std::pair<FakenpuTest*, pid_t>>;
+// Those that have begun and not ended, each with the process that began it. Guarded by tests_mutex.
+std::map<FakenpuTest*, pid_t>& LiveTests() {
+  static auto& tests = *new std::map<FakenpuTest*, pid_t>;
   return tests;
 }
 
-// The latest of this process's, for it to end at its exit.
-FakenpuTest* TakeLiveTest() {
-  const std::lock_guard lock(tests_mutex);
-  const auto latest = std::find_if(LiveTests().rbegin(), LiveTests().rend(),
-                                   [](const auto& entry) { return entry.second == getpid(); });
-  if (latest == LiveTests().rend()) return nullptr;
-  latest->second = kEndedAtExit;
-  return latest->first;
+std::atomic<pid_t> failed_outside_a_test{0};
+
+// GoogleTest only lists the tests, or runs one again as far as a death test in it.
+bool IsCutShort() {
+  const std::string& line = CommandLine();
+  return line.find(" --gtest_list_tests") != std::string::npos ||
+         line.find(" --gtest_internal_run_death_test") != std::string::npos;
 }
 
-bool EndLiveTests() {
-  bool clean = true;
-  while (FakenpuTest* test = TakeLiveTest()) {
-    // A death test of the "threadsafe" style runs its test again, up to where it exits.
-    const bool cut_short = CommandLine().find("--gtest_internal_run_death_test") != std::string::npos;
-    Guarded({}, [&] {
-      const FakenpuTest::Outcome outcome = test->End(cut_short);
+// Nothing is torn down, since other threads may still be in calls.
+bool JudgeLiveTests() {
+  bool clean = failed_outside_a_test != getpid();
+  Guarded({}, [&] {
+    LockModel();  // No test can end meanwhile.
+    for (const auto& [test, process] : (std::lock_guard(tests_mutex), std::map(LiveTests()))) {
+      if (process != getpid() || IsCutShort()) continue;
+      const FakenpuTest::Outcome outcome = test->Judge(/*skipped=*/false);
       WriteAll(STDERR_FILENO, DescribeVerdict(outcome.verdict) + outcome.firings);
       clean &= outcome.verdict.Clean();
-    });
-  }
+    }
+  });
   return clean;
 }
 
@@ -55,8 +52,8 @@ FAKENPU_EXPORT FakenpuTest* fakenpu_test_begin(bool fresh_machine, const char* s
   auto* test = new FakenpuTest(fresh_machine);
   if (!Guarded(problem, [&] { test->Load(scenario, place); })) Guarded(problem, [&] { test->Load(nullptr, place); });
   const std::lock_guard lock(tests_mutex);
-  LiveTests().emplace_back(test, getpid());
-  end_tests = EndLiveTests;
+  LiveTests()[test] = getpid();
+  judge_tests = JudgeLiveTests;
   return test;
 }
 
@@ -66,16 +63,12 @@ FAKENPU_EXPORT void fakenpu_test_load(FakenpuTest* test, const char* scenario, F
 }
 
 FAKENPU_EXPORT int fakenpu_test_end(FakenpuTest* test, bool skipped, FakenpuSink failure) {
-  {
-    const std::lock_guard lock(tests_mutex);
-    const auto entry =
-        std::find_if(LiveTests().begin(), LiveTests().end(), [&](const auto& one) { return one.first == test; });
-    if (entry->second == kEndedAtExit) return 0;
-    LiveTests().erase(entry);
-  }
+  const pid_t began_in = (std::lock_guard(tests_mutex), LiveTests().extract(test).mapped());
   int line = 0;
   Guarded(failure, [&] {
     const FakenpuTest::Outcome outcome = std::unique_ptr<FakenpuTest>(test)->End(skipped);
+    // The process that began the test judges it, with all that its forked children did.
+    if (began_in != getpid() || IsCutShort()) return;
     const std::string text = DescribeVerdict(outcome.verdict);
     if (outcome.verdict.Clean()) return void(WriteAll(STDERR_FILENO, text));
     Put(failure, outcome.blame.file);
@@ -85,13 +78,7 @@ FAKENPU_EXPORT int fakenpu_test_end(FakenpuTest* test, bool skipped, FakenpuSink
   return line;
 }
 
-FAKENPU_EXPORT void fakenpu_run_fail() {
-  Guarded({}, [] {
-    Layer* run = &CurrentLayer();
-    while (run->below() != nullptr) run = run->below();
-    run->AddOnce({NoteKind::kFailure, 0, kNoFunction, "an Npu or Scope that ended outside any test has failed", {}});
-  });
-}
+FAKENPU_EXPORT void fakenpu_run_fail() { failed_outside_a_test = getpid(); }
 
 FAKENPU_EXPORT void fakenpu_result_set(FakenpuTest* test, const char* function, int64_t number, const char* text,
                                        FakenpuPlace place, FakenpuSink problem) {

@@ -26,6 +26,17 @@ TEST_P(Schedule, LetsAHostFunctionWaitForAnEarlierOneOfAnotherStream) {
   EXPECT_TRUE(Finds(RunProgram(OnSchedule(GetParam()), program), {}));
 }
 
+TEST_P(Schedule, FindsASourceThatIsOverwrittenDuringTheWaitForItsCopy) {
+  const auto program = [] {
+    const Bench bench;
+    bench.Upload(bench.stream);
+    OK(aclrtLaunchHostFunc(
+        bench.other, [](void* source) { *static_cast<char*>(source) = 9; }, bench.host));
+    OK(aclrtSynchronizeDevice());
+  };
+  EXPECT_TRUE(Finds(RunProgram(OnSchedule(GetParam()), program), {"in-flight"}));
+}
+
 TEST_P(Schedule, HasEachDeviceWaitCoverTheStreamsUsedSinceTheLast) {
   const auto program = [] {
     const Bench bench;
