@@ -15,8 +15,10 @@ aclError CopyBatch(void** targets, size_t* rooms, void** sources, size_t* sizes,
   };
   RequireGiven(sizes);
   RequireValid(count != 0, "the batch is empty");
-  if (failed != nullptr) *failed = SIZE_MAX;
-  if (all_zero(sizes, count)) return ACL_SUCCESS;
+  if (all_zero(sizes, count)) {
+    if (failed != nullptr) *failed = SIZE_MAX;
+    return ACL_SUCCESS;
+  }
   RequireGiven(targets, rooms, sources, attributes, starts);
   RequireValid(std::equal(sizes, sizes + count, rooms, std::less_equal<>()), "a size is above its destination's");
   for (size_t index = 0; attribute_count <= count && index < attribute_count; ++index) {

@@ -53,12 +53,12 @@ aclError aclrtGetDevicesTopo(uint32_t deviceId, uint32_t otherDeviceId, uint64_t
 
 aclError aclrtGetLogicDevIdByUserDevId(int32_t userDevid, int32_t* logicDevId) {
   RequireGiven(logicDevId);
-  return model::rtGetLogicDevIdByUserDevId(userDevid, logicDevId);
+  return model::rtsGetLogicDevIdByUserDevId(userDevid, logicDevId);
 }
 
 aclError aclrtGetUserDevIdByLogicDevId(int32_t logicDevId, int32_t* userDevid) {
   RequireGiven(userDevid);
-  return model::rtGetUserDevIdByLogicDevId(logicDevId, userDevid);
+  return model::rtsGetUserDevIdByLogicDevId(logicDevId, userDevid);
 }
 
 aclError aclrtGetUserDevIdByPhyDevId(int32_t phyDevId, int32_t* userDevId) {

@@ -68,6 +68,7 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) {
 }
 
 aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout) {
+  if (timeout < -1) CheckedTimeout(timeout);  // Before the event.
   RequireGiven(event);
   return model::rtEventSynchronizeWithTimeout(event, timeout);
 }

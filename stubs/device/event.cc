@@ -122,7 +122,6 @@ void Event::Record(Stream& stream) {
 }
 
 void Event::Reset(Stream& stream) {
-  Require(traits.streams_can_wait && !traits.reusable, "this kind of event cannot be reset", Status::kNotSupported);
   LatchIfKept(stream);
   if (traits.wait_may_come_first && awaited_ != nullptr) {
     reset_ahead_ = awaited_->point.timeline == nullptr;
@@ -141,6 +140,8 @@ std::shared_ptr<const Work> Event::NextWait(std::optional<scenario::Duration> li
 }
 
 void Event::MakeWait(Stream& stream, std::optional<scenario::Duration> limit) {
+  // The runtime queues nothing for an event that is complete, so a stopped context has nothing to refuse.
+  if (stream.context->IsStopped() && !traits.wait_may_come_first && awaited_ != nullptr && awaited_->reached) return;
   LatchIfKept(stream);
   std::shared_ptr<const Work> work = NextWait(limit);
   if (work == nullptr) return;

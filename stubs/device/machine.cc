@@ -161,13 +161,14 @@ Context* PeekAtContext() {
   if (state.context != nullptr && state.context->live()) return state.context.get();
   Machine& machine = TheMachine();
   Context* context = nullptr;
-  // A device has one default context, which comes back to life when any thread sets the device again.
+  // A device has one default context, which comes back to life when any thread sets the device again; but a thread that
+  // has found it gone meanwhile has let go of it.
   if (state.context != nullptr && state.context->runtime_owned) context = state.context->device.default_context;
   if (context == nullptr && machine.default_device) {
     Device& device = machine.DeviceAt(*machine.default_device);
     context = device.default_context != nullptr ? device.default_context : &device.Select();
   }
-  if (context != nullptr) state.context = context->Shared<Context>();
+  state.context = context != nullptr ? context->Shared<Context>() : nullptr;
   return context;
 }
 

@@ -73,6 +73,7 @@ Kernel& KernelOfStub(const void* stub) {
 rtError_t rtsBinaryLoadFromFile(const char_t* binPath, const rtLoadBinaryConfig_t* optionalCfg, rtBinHandle* handle) {
   Require(binPath != nullptr, "the path is null");
   const bool for_cpu = CheckOptions(optionalCfg, true);
+  Need(handle) = nullptr;
   struct stat status {};
   std::ostringstream image;
   if (stat(binPath, &status) != 0 || !S_ISREG(status.st_mode) || !(image << std::ifstream(binPath).rdbuf())) {

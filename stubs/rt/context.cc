@@ -1,8 +1,44 @@
 // Contexts.
+#include "stubs/rt/context.h"
 
 #include "stubs/rt/state_callback.h"
 
 namespace fakenpu::model {
+namespace {
+
+// A device has one default context for good, so its handle works again once the device is set again. The manual says
+// that a reset releases it, so this is still reported.
+Context& ContextNamed(rtContext_t handle) {
+  Machine& machine = TheMachine();
+  const Word word = ToWord<const void*>(handle);
+  Resource* old = machine.registry.Find(word);
+  if (old != nullptr && old->kind() == Context::kKind && old->runtime_owned && !old->live()) {
+    if (Context* revived = static_cast<Context*>(old)->device.default_context) {
+      machine.Tell(&Watcher::OnBadHandle, word, Context::kKind, old);
+      return *revived;
+    }
+  }
+  return Get<Context>(handle, Status::kInvalidValue);
+}
+
+}  // namespace
+
+void MakeCurrent(Context& context, Hold hold) {
+  ThreadState& thread = ThisThread();
+  thread.context = context.Shared<Context>();
+  thread.parts.Get<Hold>() = hold;
+}
+
+void DropContextAfterReset() {
+  ThreadState& thread = ThisThread();
+  if (thread.parts.Get<Hold>() == Hold::kByDevice || (thread.context != nullptr && !thread.context->live()))
+    thread.context.reset();
+}
+
+Stream& NamedOrDefaultStream(rtStream_t handle) {
+  const Context* context = handle == nullptr && TheMachine().soc.traits.control_stream ? PeekAtContext() : nullptr;
+  return context != nullptr ? *context->default_stream : Get<Stream>(handle);
+}
 
 rtError_t rtCtxCreate(rtContext_t* createCtx, uint32_t /*flags*/, int32_t devId) {
   Need(createCtx);
@@ -10,7 +46,7 @@ rtError_t rtCtxCreate(rtContext_t* createCtx, uint32_t /*flags*/, int32_t devId)
   device.RequireWorking();
   if (device.contexts.empty()) TellDeviceState(device, RT_DEVICE_STATE_SET_PRE);
   Context& context = Context::Create(device);
-  ThisThread().context = context.Shared<Context>();
+  MakeCurrent(context, Hold::kByName);
   *createCtx = context.handle();
   TellStreamState(context.default_stream->handle(), RT_STREAM_STATE_CREATE_POST);
   return RT_ERROR_NONE;
@@ -35,7 +71,7 @@ rtError_t rtCtxDestroyEx(rtContext_t destroyCtx) { return model::rtCtxDestroy(de
 rtError_t rtsCtxDestroy(rtContext_t destroyCtx) { return model::rtCtxDestroy(destroyCtx); }
 
 rtError_t rtCtxSetCurrent(rtContext_t currentCtx) {
-  ThisThread().context = Get<Context>(currentCtx, Status::kInvalidValue).Shared<Context>();
+  MakeCurrent(ContextNamed(currentCtx), Hold::kByName);
   return RT_ERROR_NONE;
 }
 rtError_t rtsCtxSetCurrent(rtContext_t currentCtx) { return model::rtCtxSetCurrent(currentCtx); }

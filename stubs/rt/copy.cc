@@ -28,9 +28,22 @@ Direction RevisedDirection(const Copy& copy, rtMemcpyKind_t kind) {
   return ReviseDirection(copy, DirectionNamed(kind));
 }
 
+// An asynchronous copy of pageable memory is a synchronous one, which a capture can bar; but it has a code of its own.
+void RequireCopyMayBlock() {
+  const Context& context = CurrentContext();
+  try {
+    RequireNoBarringCapture(context);
+  } catch (const Refusal&) {
+    Refuse(static_cast<Status>(ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC),
+           "a copy of pageable memory is synchronous, and a capture's mode does not allow that");
+  }
+}
+
 rtError_t CopyOnStream(const Copy& copy, Direction direction, rtStream_t stream) {
   if (direction != Direction::kDeviceToDevice && InvolvesPageable(copy)) {
-    CopyAfterWaiting(AnyStream(stream), {copy});
+    Stream& on = AnyStream(stream);
+    if (!on.capturing) RequireCopyMayBlock();
+    CopyAfterWaiting(on, {copy});
   } else {
     CopyLater(OwnStream(stream), {copy});
   }
@@ -204,8 +217,8 @@ rtError_t rtMemset(void* devPtr, uint64_t destMax, uint32_t val, uint64_t cnt) {
   if (cnt == 0) return RT_ERROR_NONE;
   Require(devPtr != nullptr, "the pointer is null");
   Machine& machine = CurrentDevice().machine;
-  Require(cnt <= destMax, "the count is above the destination's size");
   RequireNoBarringCapture(CurrentContext());
+  Require(cnt <= destMax, "the count is above the destination's size");
   FillNow(machine, devPtr, cnt, val);
   return RT_ERROR_NONE;
 }

@@ -1,5 +1,6 @@
 // Selecting, resetting and waiting for devices.
 
+#include "stubs/rt/context.h"
 #include "stubs/rt/state_callback.h"
 
 namespace fakenpu::model {
@@ -13,7 +14,10 @@ rtError_t ResetDevice(int32_t id, bool force) {
     TellDeviceState(device, RT_DEVICE_STATE_RESET_PRE);
   }
   device.Reset(force);
-  if (last) TellDeviceState(device, RT_DEVICE_STATE_RESET_POST);
+  if (last) {
+    DropContextAfterReset();
+    TellDeviceState(device, RT_DEVICE_STATE_RESET_POST);
+  }
   return RT_ERROR_NONE;
 }
 
@@ -29,7 +33,7 @@ rtError_t rtSetDevice(int32_t devId) {
   Device& device = TheMachine().DeviceAt(devId);
   if (device.contexts.empty()) TellDeviceState(device, RT_DEVICE_STATE_SET_PRE);
   Context& context = device.Select();
-  ThisThread().context = context.Shared<Context>();
+  MakeCurrent(context, Hold::kByDevice);
   if (device.uses() == 1) TellStreamState(context.default_stream->handle(), RT_STREAM_STATE_CREATE_POST);
   TellDeviceState(device, RT_DEVICE_STATE_SET_POST);
   return RT_ERROR_NONE;

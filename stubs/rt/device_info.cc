@@ -13,6 +13,7 @@ namespace {
 enum InfoType : int32_t { kCoreCount = 3, kChipId = 18, kDieId = 19, kPodDeviceId = 26, kServerId = 27, kPodId = 29 };
 
 constexpr int64_t kNoServer = 0x3ff;
+constexpr int32_t kCompilersDevice = 64;  // A graph compiler asks about this id, since it need not have a device.
 
 uint32_t DiesOnAChip(const Soc& soc) { return soc.traits.family == Family::k910_93 ? 2 : 1; }
 
@@ -165,10 +166,16 @@ rtError_t rtGetSocSpec(const char* label, const char* key, char* val, uint32_t m
 
 rtError_t rtGetDeviceCapability(int32_t deviceId, int32_t moduleType, int32_t featureType, int32_t* val) {
   Need(val);
-  const FamilyTraits& traits = TheMachine().DeviceAt(deviceId).machine.soc.traits;
-  if (moduleType == RT_MODULE_TYPE_TSCPU && featureType == FEATURE_TYPE_MODEL_TASK_UPDATE) {
-    CurrentContext();
-    *val = traits.modern() || traits.family == Family::k310P ? RT_DEV_CAP_SUPPORT : RT_DEV_CAP_NOT_SUPPORT;
+  Machine& machine = TheMachine();
+  const FamilyTraits& traits = machine.soc.traits;
+  const bool task_update = moduleType == RT_MODULE_TYPE_TSCPU && featureType == FEATURE_TYPE_MODEL_TASK_UPDATE;
+  const bool offline = task_update && deviceId == kCompilersDevice;
+  if (!offline) machine.DeviceAt(deviceId);
+  if (task_update) {
+    if (!offline) CurrentContext();
+    // The runtime learns this from the first device that it opens.
+    const bool supported = (traits.modern() || traits.family == Family::k310P) && !machine.devices().empty();
+    *val = supported ? RT_DEV_CAP_SUPPORT : RT_DEV_CAP_NOT_SUPPORT;
   } else if (moduleType == RT_MODULE_TYPE_SYSTEM && featureType == FEATURE_TYPE_MEMQ_EVENT_CROSS_DEV) {
     *val = 1;
   } else if (moduleType == RT_MODULE_TYPE_SYSTEM && featureType == RT_FEATURE_SYSTEM_TASKID_BIT_WIDTH) {

@@ -11,6 +11,16 @@ namespace {
 
 constexpr uint64_t kCombinableFlags = RT_EVENT_DDSYNC_NS | RT_EVENT_STREAM_MARK | RT_EVENT_DDSYNC | RT_EVENT_TIME_LINE;
 
+// The context in which an event was made answers for it, even if the event has never been recorded.
+struct Maker {
+  std::weak_ptr<Context> context;
+};
+
+void RequireMakerNotStopped(Event& event) {
+  const std::shared_ptr<Context> context = event.parts.Get<Maker>().context.lock();
+  if (context != nullptr && context->live()) context->RequireNotStopped();
+}
+
 rtError_t CreateEvent(rtEvent_t* handle, uint64_t flags, bool reusable) {
   Need(handle);
   const bool alone = reusable ? flags == RT_EVENT_IPC : flags == RT_EVENT_MC2 || flags == RT_EVENT_EXTERNAL;
@@ -25,7 +35,10 @@ rtError_t CreateEvent(rtEvent_t* handle, uint64_t flags, bool reusable) {
   traits.wait_may_come_first = !reusable && (flags & (RT_EVENT_DDSYNC_NS | RT_EVENT_EXTERNAL)) != 0;
   traits.timed = (flags & RT_EVENT_TIME_LINE) != 0;
   traits.takes_id = traits.wait_may_come_first || flags == RT_EVENT_MC2;
-  *handle = Event::Create(CurrentDevice(), traits, flags).handle();
+  Context& context = CurrentContext();
+  Event& event = Event::Create(context.device, traits, flags);
+  event.parts.Get<Maker>().context = context.Shared<Context>();
+  *handle = event.handle();
   return RT_ERROR_NONE;
 }
 
@@ -56,11 +69,11 @@ struct ExternalUse {
 };
 
 Stream& StreamFor(Event& event, rtStream_t handle) {
-  Stream& stream = OwnStream(handle);
+  const Stream& stream = AnyStream(handle);
   Require(event.flags != RT_EVENT_IPC || !stream.capturing, "an IPC event cannot be captured", Status::kNotSupported);
   Require(!IsBound(stream) || (!event.traits.reusable && event.flags != RT_EVENT_DEFAULT),
           "this kind of event cannot be used in a built model", Status::kNotSupported);
-  return stream;
+  return OwnStream(handle);
 }
 
 void RequireSameUse(const Event& event, std::optional<bool>& so_far, bool external) {
@@ -131,9 +144,14 @@ rtError_t rtEventRecord(rtEvent_t evt, rtStream_t stm) { return RecordEvent(evt,
 rtError_t rtsEventRecord(rtEvent_t evt, rtStream_t stm) { return model::rtEventRecord(evt, stm); }
 
 rtError_t rtEventReset(rtEvent_t evt, rtStream_t stm) {
+  constexpr const char* kCannotBeReset = "this kind of event cannot be reset";
   Event& event = HostEvent(evt);
+  if (stm != nullptr) Get<Stream>(stm);
+  Require(event.traits.streams_can_wait && event.flags != RT_EVENT_IPC, kCannotBeReset, Status::kNotSupported);
+  CurrentContext();
+  Require(!event.traits.reusable, kCannotBeReset, Status::kNotSupported);
   Stream& stream = StreamFor(event, stm);
-  Require(!IsForCapture(event, stream), "this kind of event cannot be reset", Status::kNotSupported);
+  Require(!IsForCapture(event, stream), kCannotBeReset, Status::kNotSupported);
   event.Reset(stream);
   return RT_ERROR_NONE;
 }
@@ -156,9 +174,10 @@ rtError_t rtSetOpWaitTimeOut(uint32_t timeout) {
 rtError_t rtsSetOpWaitTimeOut(uint32_t timeout) { return model::rtSetOpWaitTimeOut(timeout); }
 
 rtError_t rtEventSynchronizeWithTimeout(rtEvent_t evt, int32_t timeout) {
-  Event& event = HostEvent(evt);
+  auto& event = Get<Event>(evt);
   const Milliseconds limit = CheckedTimeout(timeout);
   Require(!Queryable(event).in_graph(), "the event is used in a model");
+  RequireMakerNotStopped(event);
   event.Synchronize(limit);
   return RT_ERROR_NONE;
 }
@@ -177,6 +196,7 @@ rtError_t rtEventQueryStatus(rtEvent_t evt, rtEventStatus_t* status) {
   auto& event = Get<Event>(evt);
   Need(status);
   if (Queryable(event).in_graph()) NotModelled("an event that a model uses");
+  RequireMakerNotStopped(event);
   *status = (event.recorded() ? event.Query() : event.traits.reusable) ? RT_EVENT_RECORDED : RT_EVENT_INIT;
   return RT_ERROR_NONE;
 }

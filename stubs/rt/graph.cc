@@ -6,6 +6,7 @@
 #include "stubs/device/capture.h"
 #include "stubs/device/control_flow.h"
 #include "stubs/device/replay.h"
+#include "stubs/rt/context.h"
 
 namespace fakenpu::model {
 namespace {
@@ -23,6 +24,15 @@ Graph& BuiltGraph(rtModel_t handle) {
   return OwnGraph(handle);
 }
 
+// For a call that builds a model. Both handles are checked before any context is.
+Stream& StreamToBuildWith(rtModel_t graph, rtStream_t handle) {
+  const bool captured = Get<Graph>(graph).captured;
+  Stream& stream = NamedOrDefaultStream(handle);
+  Require(!captured, "this call is not for a captured model");
+  stream.RequireNotCapturing();
+  return stream;
+}
+
 // The stream, which may not be the default one.
 Stream& NamedStream(rtStream_t handle) {
   Get<Stream>(handle);
@@ -33,6 +43,13 @@ Stream& StreamToCapture(rtStream_t handle) {
   Stream& stream = NamedStream(handle);
   RequireCapturable(stream, Status::kNotSupported);
   return stream;
+}
+
+void RequireCanLaunch(const Stream& stream) {
+  stream.RequireNotCapturing();
+  const bool special = stream.never_waited_for || (stream.flags & RT_STREAM_AICPU) != 0;
+  Require(stream.diversion == nullptr && !(special && stream.machine().soc.traits.family == Family::k950),
+          "this stream cannot launch a model");
 }
 
 CaptureMode ModeNamed(rtStreamCaptureMode mode) {
@@ -116,37 +133,40 @@ rtError_t rtsModelCreate(rtModel_t* mdl, uint32_t flag) {
 }
 
 rtError_t rtModelBindStream(rtModel_t mdl, rtStream_t stm, uint32_t flag) {
-  Graph& graph = BuiltGraph(mdl);
-  Stream& stream = OwnStream(stm);
-  stream.RequireNotCapturing();
+  Stream& stream = StreamToBuildWith(mdl, stm);
+  // Where the runtime has a stream of its own, default streams launch fast.
+  const bool fast = (stream.flags & RT_STREAM_FAST_LAUNCH) != 0 ||
+                    (stream.runtime_owned && stream.machine().soc.traits.control_stream);
   Require((stream.flags & RT_STREAM_CP_PROCESS_USE) == 0, "the stream is for the device's use", Status::kInternal);
-  Require(!stream.stops_on_failure && (stream.flags & RT_STREAM_FAST_LAUNCH) == 0,
-          "a stream that stops on failure, or launches fast, cannot be bound", Status::kNotSupported);
+  Require(!stream.stops_on_failure && !fast,
+          "a default stream, or one that stops on failure or launches fast, cannot be bound", Status::kNotSupported);
   Require((stream.flags & (RT_STREAM_PERSISTENT | RT_STREAM_AICPU)) != 0, "the stream is not persistent");
+  Graph& graph = OwnGraph(mdl);
   Require(!IsBound(stream), "the stream is bound already", Status::kStreamModel);
-  graph.AddLane(stream, flag == RT_MODEL_STREAM_FLAG_HEAD);
+  graph.AddLane(OwnStream(stm), flag == RT_MODEL_STREAM_FLAG_HEAD);
   return RT_ERROR_NONE;
 }
 rtError_t rtsModelBindStream(rtModel_t mdl, rtStream_t stm, uint32_t flag) {
   Require(flag == RT_MODEL_STREAM_FLAG_HEAD || flag == RT_MODEL_STREAM_FLAG_DEFAULT, "there is no such flag");
-  Require((AnyStream(stm).flags & RT_STREAM_PERSISTENT) != 0, "the stream is not persistent");
+  Get<Graph>(mdl);
+  if (stm != nullptr) {
+    const auto& stream = Get<Stream>(stm);
+    Require((stream.flags & RT_STREAM_PERSISTENT) != 0, "the stream is not persistent");
+    Require(!IsBound(stream), "the stream is bound already", Status::kStreamModel);
+  }
   return model::rtModelBindStream(mdl, stm, flag);
 }
 
 rtError_t rtModelUnbindStream(rtModel_t mdl, rtStream_t stm) {
-  Graph& graph = BuiltGraph(mdl);
-  Stream& stream = OwnStream(stm);
-  stream.RequireNotCapturing();
-  graph.Unbind(stream);
+  Stream& stream = StreamToBuildWith(mdl, stm);
+  OwnGraph(mdl).Unbind(stream);
   return RT_ERROR_NONE;
 }
 rtError_t rtsModelUnbindStream(rtModel_t mdl, rtStream_t stm) { return model::rtModelUnbindStream(mdl, stm); }
 
 rtError_t rtEndGraph(rtModel_t mdl, rtStream_t stm) {
-  Graph& graph = BuiltGraph(mdl);
-  Stream& stream = OwnStream(stm);
-  stream.RequireNotCapturing();
-  AddEnd(graph, stream);
+  Stream& stream = OwnStream(StreamToBuildWith(mdl, stm).handle());
+  AddEnd(OwnGraph(mdl), stream);
   return RT_ERROR_NONE;
 }
 rtError_t rtEndGraphEx(rtModel_t mdl, rtStream_t stm, uint32_t /*flags*/) { return model::rtEndGraph(mdl, stm); }
@@ -154,6 +174,7 @@ rtError_t rtsEndGraph(rtModel_t mdl, rtStream_t stm) { return model::rtEndGraph(
 
 rtError_t rtModelLoadComplete(rtModel_t mdl) {
   Graph& graph = BuiltGraph(mdl);
+  Require(!graph.lanes.empty(), "no stream is bound to the model", Status::kStreamModel);
   Require(graph.has_end, "the model has no end task", Status::kModelFailed);
   graph.complete = true;
   return RT_ERROR_NONE;
@@ -164,11 +185,10 @@ rtError_t rtsModelLoadComplete(rtModel_t mdl, void* reserve) {
 }
 
 rtError_t rtModelExecute(rtModel_t mdl, rtStream_t stm, uint32_t /*flag*/) {
+  Get<Graph>(mdl);
+  if (stm != nullptr) RequireCanLaunch(Get<Stream>(stm));
   Graph& graph = OwnGraph(mdl);
   Stream& stream = OwnStream(stm);
-  stream.RequireNotCapturing();
-  Require(stream.diversion == nullptr && !stream.never_waited_for && (stream.flags & RT_STREAM_AICPU) == 0,
-          "this stream cannot launch a model");
   ReplayLater(graph, stream);
   if ((stream.flags & RT_STREAM_FORBIDDEN_DEFAULT) != 0) stream.Synchronize(kForever);
   return RT_ERROR_NONE;

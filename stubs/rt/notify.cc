@@ -22,7 +22,9 @@ rtError_t rtsNotifyCreate(rtNotify_t* notify, uint64_t flag) {
 }
 
 rtError_t rtNotifyDestroy(rtNotify_t notify) {
-  Release(Get<Notify>(notify));
+  auto& flag = Get<Notify>(notify);
+  if (PeekAtContext() == nullptr) CurrentContext();  // It needs a context, but not a working device.
+  Release(flag);
   return RT_ERROR_NONE;
 }
 rtError_t rtsNotifyDestroy(rtNotify_t notify) { return model::rtNotifyDestroy(notify); }

@@ -58,6 +58,7 @@ rtError_t rtGetLogicDevIdByUserDevId(int32_t userDevId, int32_t* logicDevId) {
   return RT_ERROR_NONE;
 }
 rtError_t rtsGetLogicDevIdByUserDevId(int32_t userDevId, int32_t* logicDevId) {
+  Require(userDevId >= 0, "the id is negative");
   return model::rtGetLogicDevIdByUserDevId(userDevId, logicDevId);
 }
 
@@ -67,6 +68,7 @@ rtError_t rtGetUserDevIdByLogicDevId(int32_t logicDevId, int32_t* userDevId) {
   return RT_ERROR_NONE;
 }
 rtError_t rtsGetUserDevIdByLogicDevId(int32_t logicDevId, int32_t* userDevId) {
+  Require(logicDevId >= 0, "the id is negative");
   return model::rtGetUserDevIdByLogicDevId(logicDevId, userDevId);
 }
 

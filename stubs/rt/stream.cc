@@ -3,6 +3,8 @@
 
 #include "stubs/device/kernel.h"
 #include "stubs/device/stream_value.h"
+#include "stubs/rt/context.h"
+#include "stubs/rt/graph.h"
 #include "stubs/rt/state_callback.h"
 
 namespace fakenpu::model {
@@ -16,6 +18,7 @@ rtError_t DestroyStream(rtStream_t handle, bool force) {
   stream->RequireNotCapturing();
   OwnStream(handle);
   Require(!stream->runtime_owned, "a default stream goes only with its context");
+  Require(!IsBound(*stream), "the stream is bound to a model; unbind it first", Status::kStreamModel);
   TellStreamState(handle, RT_STREAM_STATE_DESTROY_PRE);
   if (force) {
     FinishLeadingKernels(*stream);
@@ -24,6 +27,13 @@ rtError_t DestroyStream(rtStream_t handle, bool force) {
   if (!force && !stream->never_waited_for) stream->machine().scheduler.WaitFor({stream->End()}, std::nullopt);
   Release(*stream);
   return RT_ERROR_NONE;
+}
+
+// Waits and queries succeed at once for these, even with no context.
+bool IsNeverWaitedFor(rtStream_t handle) {
+  if (handle == nullptr) return false;
+  const auto& stream = Get<Stream>(handle);
+  return stream.never_waited_for && !stream.capturing;
 }
 
 Stream& StreamForValue(const void* address, rtStream_t handle) {
@@ -73,9 +83,13 @@ rtError_t rtsStreamDestroy(rtStream_t stm, uint64_t flags) {
 }
 
 rtError_t rtStreamSynchronizeWithTimeout(rtStream_t stm, int32_t timeout) {
-  if (stm != nullptr) Get<Stream>(stm);
+  const bool at_once = IsNeverWaitedFor(stm);
   const Milliseconds limit = CheckedTimeout(timeout);
-  AnyStream(stm).Synchronize(limit);
+  if (at_once) return RT_ERROR_NONE;
+  Stream& stream = AnyStream(stm);
+  // The runtime changes to the stream's context for the wait, and back by name.
+  if (stream.context != ThisThread().context) MakeCurrent(CurrentContext(), Hold::kByName);
+  stream.Synchronize(limit);
   return RT_ERROR_NONE;
 }
 rtError_t rtStreamSynchronize(rtStream_t stm) { return model::rtStreamSynchronizeWithTimeout(stm, -1); }
@@ -84,12 +98,14 @@ rtError_t rtsStreamSynchronize(rtStream_t stm, int32_t timeout) {
 }
 
 rtError_t rtStreamQuery(rtStream_t stm) {
-  return AnyStream(stm).Query() ? RT_ERROR_NONE : ACL_ERROR_RT_STREAM_NOT_COMPLETE;
+  return IsNeverWaitedFor(stm) || AnyStream(stm).Query() ? RT_ERROR_NONE : ACL_ERROR_RT_STREAM_NOT_COMPLETE;
 }
 rtError_t rtsStreamQuery(rtStream_t stm) { return model::rtStreamQuery(stm); }
 
 rtError_t rtStreamAbort(rtStream_t stm) {
-  OwnStream(stm).Abort();
+  Stream& stream = OwnStream(NamedOrDefaultStream(stm).handle());
+  Require(!IsBound(stream), "the stream is bound to a model; abort the model instead", Status::kInternal);
+  stream.Abort();
   return RT_ERROR_NONE;
 }
 rtError_t rtsStreamAbort(rtStream_t stm) { return model::rtStreamAbort(stm); }
@@ -101,11 +117,15 @@ rtError_t rtsStreamStop(rtStream_t stm) {
 }
 
 rtError_t rtStreamSetMode(rtStream_t stm, uint64_t stmMode) {
-  Stream& stream = OwnStream(stm);
+  Stream& stream = NamedOrDefaultStream(stm);
+  if ((stream.flags & RT_STREAM_CP_PROCESS_USE) != 0) return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
+  CurrentContext();
+  Require(!IsBound(stream), "the stream is bound to a model", Status::kNotSupported);
   const bool stop = (stmMode & RT_STREAM_FAILURE_MODE_STOP_ON_FAILURE) != 0;
-  if (stream.stops_on_failure && !stop) return ACL_ERROR_RT_FEATURE_NOT_SUPPORT;
-  stream.stops_on_failure = stop;
-  stream.context->stops_on_failure |= stop;
+  if (stream.stops_on_failure == stop) return RT_ERROR_NONE;
+  Require(stop, "a stream that stops on failure cannot be changed back", Status::kNotSupported);
+  OwnStream(stm).stops_on_failure = true;
+  stream.context->stops_on_failure = true;
   return RT_ERROR_NONE;
 }
 
