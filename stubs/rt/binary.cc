@@ -38,6 +38,8 @@ bool CheckOptions(const rtLoadBinaryConfig_t* config, bool from_file) {
               "there is no such magic number");
     } else {
       Require(option == RT_LOAD_BINARY_OPT_CPU_KERNEL_MODE, "there is no such option");
+      Require(from_file ? value.cpuKernelMode == 0 || value.cpuKernelMode == 1 : value.cpuKernelMode == 2,
+              "the CPU kernel mode is 0 or 1 for a file, and 2 for data");
       for_cpu = true;
     }
   }

@@ -6,6 +6,8 @@
 namespace fakenpu::model {
 namespace {
 
+struct HadContext {};
+
 // A device has one default context for good, so its handle works again once the device is set again. The manual says
 // that a reset releases it, so this is still reported.
 Context& ContextNamed(rtContext_t handle) {
@@ -27,7 +29,10 @@ void MakeCurrent(Context& context, Hold hold) {
   ThreadState& thread = ThisThread();
   thread.context = context.Shared<Context>();
   thread.parts.Get<Hold>() = hold;
+  context.device.machine.parts.Get<HadContext>();
 }
+
+bool HasHadContext() { return TheMachine().parts.Find<HadContext>() != nullptr; }
 
 void DropContextAfterReset() {
   ThreadState& thread = ThisThread();

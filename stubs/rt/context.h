@@ -11,6 +11,9 @@ enum class Hold : uint8_t { kByName, kByDevice };
 void MakeCurrent(Context& context, Hold hold);
 void DropContextAfterReset();
 
+// Whether any thread has made a context current so far.
+bool HasHadContext();
+
 // For the calls that take a null stream for the default one only on some chips, and otherwise for a bad argument. It
 // may be any context's.
 Stream& NamedOrDefaultStream(rtStream_t handle);

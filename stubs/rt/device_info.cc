@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "stubs/rt/rt.h"
+#include "stubs/rt/context.h"
 
 namespace fakenpu::model {
 namespace {
@@ -174,7 +174,7 @@ rtError_t rtGetDeviceCapability(int32_t deviceId, int32_t moduleType, int32_t fe
   if (task_update) {
     if (!offline) CurrentContext();
     // The runtime learns this from the first device that it opens.
-    const bool supported = (traits.modern() || traits.family == Family::k310P) && !machine.devices().empty();
+    const bool supported = (traits.modern() || traits.family == Family::k310P) && (!offline || HasHadContext());
     *val = supported ? RT_DEV_CAP_SUPPORT : RT_DEV_CAP_NOT_SUPPORT;
   } else if (moduleType == RT_MODULE_TYPE_SYSTEM && featureType == FEATURE_TYPE_MEMQ_EVENT_CROSS_DEV) {
     *val = 1;

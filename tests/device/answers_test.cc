@@ -275,10 +275,23 @@ const Sequence kSequences[] = {
        IS(aclrtGetLogicDevIdByUserDevId(-1, &id), kBadValue);
        IS(aclrtGetUserDevIdByLogicDevId(-1, &id), kBadValue);
        IS(rtGetLogicDevIdByUserDevId(-1, &id), ACL_ERROR_RT_INVALID_DEVICEID);
+       OK(aclrtGetPhyDevIdByLogicDevId(0, &id));
        IS(TaskUpdateOffline(), 0);
        OK(aclrtSetDevice(0));
        OK(aclrtResetDevice(0));
        IS(TaskUpdateOffline(), 1);
+     }},
+    {"CpuKernelModes",
+     [] {
+       const std::string path = WriteFile(FreshPath("kernels.json"), "{}");
+       for (const int mode : {-1, 0, 1, 2, 3}) {
+         aclrtBinaryLoadOption option{ACL_RT_BINARY_LOAD_OPT_CPU_KERNEL_MODE, {}};
+         option.value.cpuKernelMode = mode;
+         aclrtBinaryLoadOptions options{&option, 1};
+         aclrtBinHandle binary = nullptr;
+         IS(aclrtBinaryLoadFromFile(path.c_str(), &options, &binary), mode == 0 || mode == 1 ? 0 : kBadValue);
+         IS(aclrtBinaryLoadFromData("so", 2, &options, &binary), mode == 2 ? 0 : kBadValue);
+       }
      }},
     {"OutputsOfFailedCalls",
      [] {
