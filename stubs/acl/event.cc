@@ -68,7 +68,7 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) {
 }
 
 aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout) {
-  if (timeout < -1) CheckedTimeout(timeout);  // Before the event.
+  RequireAtTheDoor(timeout >= -1, "the time-out is below -1");
   RequireGiven(event);
   return model::rtEventSynchronizeWithTimeout(event, timeout);
 }

@@ -32,7 +32,7 @@ aclError aclrtDestroyStreamForce(aclrtStream stream) {
 
 aclError aclrtSynchronizeStream(aclrtStream stream) { return model::rtStreamSynchronize(stream); }
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) {
-  if (timeout < -1) CheckedTimeout(timeout);  // Before the stream.
+  RequireAtTheDoor(timeout >= -1, "the time-out is below -1");
   return model::rtStreamSynchronizeWithTimeout(stream, timeout);
 }
 aclError aclrtStreamAbort(aclrtStream stream) { return model::rtStreamAbort(stream); }

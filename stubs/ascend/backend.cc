@@ -117,10 +117,11 @@ void OnModelledCall(const Call& call) {
   if (ThisThread().machine->calls_are_unusual() && !Has(call.id, kAlwaysInOrder)) TheMachine().TellOfUnusualCall();
 }
 
-void OnStatus(const Call& call, Word status, const std::string* reason) {
+void OnStatus(const Call& call, Word status, const Refusal* refusal) {
   const uint8_t traits = TraitsOf(call.id);
-  if (reason != nullptr || (traits & (kReleases | kWaits)) != 0) NoteFailureForChecks(call, status, reason != nullptr);
-  if ((traits & kLeavesError) != 0) model::LeaveError(call, static_cast<int64_t>(status), reason);
+  if (refusal != nullptr || (traits & (kReleases | kWaits)) != 0)
+    NoteFailureForChecks(call, status, refusal != nullptr);
+  if ((traits & kLeavesError) != 0) model::LeaveError(call, static_cast<int64_t>(status), refusal);
 }
 
 bool BreakDevice(const Call& call, Word status, scenario::Cure cure) {

@@ -14,6 +14,7 @@
 namespace fakenpu {
 
 struct Call;
+struct Refusal;
 
 namespace backend {
 
@@ -58,8 +59,8 @@ void OnSiteFault(const Call& call);
 // Before a call's model runs.
 void OnModelledCall(const Call& call);
 
-// Leaves what a status other than success leaves, whether it was scripted or real. `reason` may be null.
-void OnStatus(const Call& call, Word status, const std::string* reason);
+// Leaves what a status other than success leaves, whether it was scripted or real. `refusal` may be null.
+void OnStatus(const Call& call, Word status, const Refusal* refusal);
 
 // Breaks the device that the call is about. False if there is none.
 bool BreakDevice(const Call& call, Word status, scenario::Cure cure);

@@ -19,9 +19,9 @@ namespace {
 
 Word Success(const Call& call) { return call.function.convention != nullptr ? call.function.convention->success : 0; }
 
-void LeaveStatus(const Call& call, Word result, const std::string* reason = nullptr) {
+void LeaveStatus(const Call& call, Word result, const Refusal* refusal = nullptr) {
   if (call.function.convention != nullptr && result != Success(call) && !IsOfPlugin(call.id)) {
-    backend::OnStatus(call, result, reason);
+    backend::OnStatus(call, result, refusal);
   }
 }
 
@@ -40,7 +40,7 @@ Word RunModel(Call& call, Handler handler) {
     return result;
   } catch (const Refusal& refusal) {
     if (call.function.convention == nullptr) return 0;
-    LeaveStatus(call, refusal.status, &refusal.reason);
+    LeaveStatus(call, refusal.status, &refusal);
     return refusal.status;
   } catch (const std::exception& error) {
     if (BackingOf(call.id) == catalog::Backing::kRealLibrary) throw;  // It is the program's own, from a callback.

@@ -17,6 +17,7 @@ namespace fakenpu {
 struct Refusal {
   int64_t status;
   std::string reason;
+  bool at_the_door = false;  // The library's outermost layer has refused, so the rest never hears of it.
 };
 
 // A call that the program made.

@@ -199,7 +199,7 @@ rtError_t rtsDeviceGetCapability(int32_t deviceId, int32_t devFeatureType, int32
     case RT_FEATURE_SYSTEM_TASKID_BIT_WIDTH:
       return model::rtGetDeviceCapability(deviceId, RT_MODULE_TYPE_SYSTEM, devFeatureType, val);
     default:
-      Refuse(Status::kInvalidValue, "there is no such feature");
+      RefuseAtTheDoor("there is no such feature");
   }
 }
 

@@ -2,14 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
-#include "stubs/core/call.h"
+#include "stubs/core/services.h"
 
 namespace fakenpu::model {
 
-// `reason` may be null.
-void LeaveError(const Call& call, int64_t status, const std::string* reason);
+// `refusal` is null unless the model threw one.
+void LeaveError(const Call& call, int64_t status, const Refusal* refusal);
 
 // Clears it. Null if nothing has failed; valid until this thread's next such call.
 const char* TakeErrorText();

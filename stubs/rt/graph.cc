@@ -128,7 +128,7 @@ rtError_t rtModelCreate(rtModel_t* mdl, uint32_t /*flag*/) {
   return RT_ERROR_NONE;
 }
 rtError_t rtsModelCreate(rtModel_t* mdl, uint32_t flag) {
-  Require(flag == 0, "the flag must be 0");
+  RequireAtTheDoor(flag == 0, "the flag must be 0");
   return model::rtModelCreate(mdl, flag);
 }
 
@@ -147,7 +147,7 @@ rtError_t rtModelBindStream(rtModel_t mdl, rtStream_t stm, uint32_t flag) {
   return RT_ERROR_NONE;
 }
 rtError_t rtsModelBindStream(rtModel_t mdl, rtStream_t stm, uint32_t flag) {
-  Require(flag == RT_MODEL_STREAM_FLAG_HEAD || flag == RT_MODEL_STREAM_FLAG_DEFAULT, "there is no such flag");
+  RequireAtTheDoor(flag == RT_MODEL_STREAM_FLAG_HEAD || flag == RT_MODEL_STREAM_FLAG_DEFAULT, "there is no such flag");
   Get<Graph>(mdl);
   if (stm != nullptr) {
     const auto& stream = Get<Stream>(stm);

@@ -11,6 +11,15 @@ namespace fakenpu::model {
 
 using namespace device;  // NOLINT(google-build-using-namespace): handlers are written in its terms.
 
+// For the checks of arguments that set no last error.
+[[noreturn]] inline void RefuseAtTheDoor(const char* reason) {
+  throw Refusal{static_cast<int32_t>(Status::kInvalidValue), reason, /*at_the_door=*/true};
+}
+
+inline void RequireAtTheDoor(bool holds, const char* reason) {
+  if (!holds) RefuseAtTheDoor(reason);
+}
+
 // A time-out in milliseconds, which must be positive or -1.
 inline Milliseconds CheckedTimeout(int32_t timeout) {
   Require(timeout > 0 || timeout == -1, "the time-out must be positive, or -1 to wait for ever");

@@ -293,6 +293,24 @@ const Sequence kSequences[] = {
          IS(aclrtBinaryLoadFromData("so", 2, &options, &binary), mode == 2 ? 0 : kBadValue);
        }
      }},
+    {"LastErrorsThatDependOnTheFunction",
+     [] {
+       const auto leaves = [](int status, int expected_status, int expected_last_error) {
+         IS(status, expected_status);
+         IS(aclrtGetLastError(ACL_RT_THREAD_LEVEL), expected_last_error);
+       };
+       void* handle = nullptr;
+       int32_t value = 0;
+       leaves(aclrtCreateNotify(&handle, 0), kNoContext, 0);
+       leaves(aclrtResetDeviceForce(1000), ACL_ERROR_RT_INVALID_DEVICEID, 0);
+       const Model model;
+       leaves(aclrtSynchronizeStreamWithTimeout(nullptr, -2), kBadValue, 0);
+       leaves(aclrtSynchronizeStreamWithTimeout(nullptr, 0), kBadValue, kBadValue);
+       leaves(aclmdlRIBuildBegin(&handle, 1), kBadValue, 0);
+       leaves(aclmdlRIBindStream(model.handle, model.stream, 1), kBadValue, 0);
+       leaves(aclmdlRIBindStream(model.handle, nullptr, 0), kUnsupported, kUnsupported);
+       leaves(aclrtGetDeviceCapability(0, static_cast<aclrtDevFeatureType>(0), &value), kBadValue, 0);
+     }},
     {"OutputsOfFailedCalls",
      [] {
        size_t size = 1;
