@@ -138,7 +138,7 @@ class TreeBuilder {
 }  // namespace
 
 Node ReadJson(const Source& source) {
-  RefuseOtherEncodings(source);
+  RefuseOtherEncodings(source.name, source.text);
   Cursor cursor{source.text};
   TreeBuilder builder(source.name, cursor);
   nlohmann::json::sax_parse(CursorIterator(cursor, 0), CursorIterator(cursor, source.text.size()), &builder,

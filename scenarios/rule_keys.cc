@@ -1,5 +1,7 @@
 #include "scenarios/rule_keys.h"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -7,6 +9,7 @@
 
 #include "scenarios/limits.h"
 #include "scenarios/shapes.h"
+#include "scenarios/text.h"
 
 namespace fakenpu::scenario::shape {
 namespace {
@@ -160,6 +163,9 @@ struct Task {
     } else if (text != nullptr && *text == "hang") {
       task.hang = true;
     } else {
+      // No code is so named, and the layer that knows the codes would suggest one of them.
+      const bool is_like_hang = text != nullptr && text->size() <= 5 && strncasecmp(text->c_str(), "hang", 4) == 0;
+      if (is_like_hang) field.Fail(UnknownName("task", *text, {"hang"}));
       const bool is_code = field.As<Integer>() != nullptr || (text != nullptr && !text->empty());
       if (is_code) Scalar::Read(field, task.code.emplace());
       if (!is_code || IsZero(*task.code)) field.Expected(R"(a failure's code, "hang", {"delay"} or {"signal"})");

@@ -90,10 +90,9 @@ std::string_view Explain(const Cursor& cursor, std::string_view line, std::strin
 
 }  // namespace
 
-void RefuseOtherEncodings(const Source& source) {
-  if (StartsWith(source.text, "\xff\xfe") || StartsWith(source.text, "\xfe\xff") ||
-      Contains(source.text, std::string_view("\0", 1))) {
-    throw Error({source.name, 0, ""}, "is UTF-16, UTF-32 or binary (it has zero bytes); save it as UTF-8 text");
+void RefuseOtherEncodings(const std::string& file, std::string_view text) {
+  if (StartsWith(text, "\xff\xfe") || StartsWith(text, "\xfe\xff") || Contains(text, std::string_view("\0", 1))) {
+    throw Error({file, 0, ""}, "is UTF-16, UTF-32 or binary (it has zero bytes); save it as UTF-8 text");
   }
 }
 

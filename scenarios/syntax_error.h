@@ -27,7 +27,7 @@ struct Cursor {
 };
 
 // Throws Error for UTF-16, UTF-32 and binary files. The parser would take their first zero byte for the end.
-void RefuseOtherEncodings(const Source& source);
+void RefuseOtherEncodings(const std::string& file, std::string_view text);
 
 // `cursor` is where the parser stopped, `complaint` is its message, and `in_list` is whether it was directly in a list.
 std::string DescribeSyntaxError(const Cursor& cursor, std::string_view complaint, bool in_list);

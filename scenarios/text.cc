@@ -76,15 +76,18 @@ std::optional<Integer> InSmallestUnit(const Quantity& quantity, const std::array
   return std::nullopt;
 }
 
-// Ignores case, and counts a swap of neighbours as one edit.
-size_t EditDistance(std::string_view a, std::string_view b) {
-  std::vector<size_t> before(b.size() + 1);
-  std::vector<size_t> previous(b.size() + 1);
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+// Ignores case, and counts a swap of neighbours as one edit. Gives up, with `enough`, once it cannot be less. `b` has
+// at most kLongestShown characters.
+size_t EditDistance(std::string_view a, std::string_view b, size_t enough) {
+  if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) >= enough) return enough;
+  std::array<std::array<size_t, kLongestShown + 1>, 3> rows;
+  size_t* before = rows[0].data();
+  size_t* previous = rows[1].data();
+  size_t* row = rows[2].data();
+  std::iota(row, row + b.size() + 1, 0);
   for (size_t i = 1; i <= a.size(); ++i) {
-    before.swap(previous);
-    previous.swap(row);
+    std::swap(before, previous);
+    std::swap(previous, row);
     row[0] = i;
     for (size_t j = 1; j <= b.size(); ++j) {
       row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (SameLetter(a[i - 1], b[j - 1]) ? 0 : 1)});
@@ -92,8 +95,9 @@ size_t EditDistance(std::string_view a, std::string_view b) {
         row[j] = std::min(row[j], before[j - 2] + 1);
       }
     }
+    if (*std::min_element(row, row + b.size() + 1) >= enough) return enough;
   }
-  return row.back();
+  return row[b.size()];
 }
 
 }  // namespace
@@ -136,12 +140,15 @@ std::string Quote(std::string_view text) {
 
 std::string UnknownName(std::string_view what, std::string_view given, const std::vector<std::string_view>& valid) {
   std::string message = fmt::format("unknown {} {}", what, Quote(given));
+  if (std::any_of(given.begin(), given.end(), [](unsigned char byte) { return byte >= 0x80; })) {
+    message += " (it is not all ASCII: look for full-width letters and odd spaces)";
+  }
   if (valid.empty()) return message;
 
   std::string_view nearest;
   size_t least = std::numeric_limits<size_t>::max();
   for (const std::string_view name : valid) {
-    const size_t distance = EditDistance(given.substr(0, kLongestShown), name);
+    const size_t distance = EditDistance(name, given.substr(0, kLongestShown), least);
     if (distance < least) {
       least = distance;
       nearest = name;

@@ -118,6 +118,8 @@ TEST(ErrorsTest, BadRulesAreRefused) {
       {R"("return": 1, "limit": 0)", "limit: expected"},
       {R"("return": 1, "nth": 2, "from": 3)", "nth: the rule can never fire"},
       {R"("return": 1, "nth": [1, 3], "every": 2)", "can never fire"},
+      {R"("task": "HANG")", R"(unknown task "HANG"; did you mean "hang"?)"},
+      {"\"return\": 1, \"sticky\": \"\uff4e\uff45\uff56\uff45\uff52\"", "not all ASCII: look for full-width letters"},
       {R"("return": 1, "probability": 1.01)", "expected a number from 0 to 1, not 1.01"},
       {R"("return": 1, "probability": "30%")", "expected a number from 0 to 1"},
       {R"("return": 1, "probability": [])", "expected a number from 0 to 1"},
