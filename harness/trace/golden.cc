@@ -4,20 +4,23 @@
 
 #include <algorithm>
 #include <dtl/dtl.hpp>
+#include <functional>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "harness/launch/files.h"
+#include "scenarios/syntax_error.h"
+#include "scenarios/text.h"
 #include "stubs/ascend/roles.h"
 #include "stubs/core/apis.h"
+#include "stubs/core/describe.h"
 #include "stubs/core/symbolizer.h"
 #include "stubs/core/wording.h"
 
 namespace fakenpu::harness {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Kind = TracedValue::Kind;
 using Lines = std::vector<std::string>;
 
 constexpr std::string_view kHeader = "# fakenpu golden file, version 1";
@@ -34,8 +37,9 @@ bool Varies(const std::string& name) {
                                          "qid",         "shareablehandle", "tid",       "threadid", "pid",
                                          "devpid",      "hostpid",         "tgid",      "reserved", "internal",
                                          "streamcount", "eventcount"};
-  return std::any_of(std::begin(kNames), std::end(kNames),
-                     [&](std::string_view one) { return strcasecmp(one.data(), name.c_str()) == 0; });
+  return std::any_of(std::begin(kNames), std::end(kNames), [&](std::string_view one) {
+    return one.size() == name.size() && strcasecmp(one.data(), name.c_str()) == 0;
+  });
 }
 
 bool IsNotYet(int64_t status) {
@@ -46,14 +50,14 @@ bool IsNotYet(int64_t status) {
 
 class ThreadWriter {
  public:
-  void Add(const TracedCall& call, const Json& entry) {
-    const std::string asked = fmt::format("{}({})", call.name, Members(entry.at("args")));
+  void Add(const TracedCall& call) {
+    const std::string asked = fmt::format("{}({})", call.name, Members(*call.inputs));
     std::string line = asked;
     if (!call.finished) {
       line += " never returned";
     } else {
-      line += " = " + Value("", entry.at("result"));
-      if (!entry.at("out").empty()) line += " -> " + Members(entry.at("out"));
+      line += " = " + Value("", *call.result);
+      if (!call.outputs->items.empty()) line += " -> " + Members(*call.outputs);
     }
     if (call.injected) line += " [injected]";
     // Of the polls between two other calls only each one's last answer counts, since timing decides how many there are.
@@ -64,7 +68,7 @@ class ThreadWriter {
       lines[poll->second] = std::move(line);
       return;
     }
-    lines.push_back(std::move(line));
+    lines.push_back(line);  // A copy has no spare room.
   }
 
   Lines lines;
@@ -94,31 +98,38 @@ class ThreadWriter {
     const bool plain = !text.empty() && std::all_of(text.begin(), text.end(), [](unsigned char letter) {
       return std::isalnum(letter) != 0 || letter == '_';
     });
-    return plain ? text : Json(text).dump();
+    if (plain) return text;
+    std::string quoted;
+    AppendJsonText(quoted, text);
+    return quoted;
   }
 
-  std::string Value(const std::string& key, const Json& value) {
-    constexpr uint64_t kSmallestAddress = uint64_t{1} << 46;
-    if (Varies(key) && !value.is_null()) return "*";
-    if (value.is_object()) return "{" + Members(value) + "}";
-    if (value.is_string()) return Text(key, value.get<std::string>());
-    if (value.is_number_unsigned() && value >= kSmallestAddress && value < 4 * kSmallestAddress) return "address";
-    if (!value.is_array()) return value.dump();
-    std::string items;
-    for (const Json& item : value) items += (items.empty() ? "" : ", ") + Value(key, item);
-    return "[" + items + "]";
-  }
-
-  std::string Members(const Json& object) {
+  std::string Value(const std::string& key, const TracedValue& value) {
+    constexpr int64_t kSmallestAddress = int64_t{1} << 46;
+    if (value.kind != Kind::kNull && Varies(key)) return "*";
+    if (value.kind == Kind::kObject) return "{" + Members(value) + "}";
+    if (value.kind == Kind::kText) return Text(key, value.text);
+    if (value.integer >= kSmallestAddress && value.integer / 4 < kSmallestAddress) return "address";
     std::string text;
-    for (const auto& [key, value] : object.items())
-      text += fmt::format("{}{}={}", text.empty() ? "" : ", ", key, Value(key, value));
+    if (value.kind != Kind::kList) {
+      value.AppendAsJson(text);
+      return text;
+    }
+    for (const TracedValue& item : value.items) text.append(text.empty() ? "" : ", ").append(Value(key, item));
+    return "[" + text + "]";
+  }
+
+  std::string Members(const TracedValue& object) {
+    std::string text;
+    for (const TracedValue& member : object.items) {
+      text.append(text.empty() ? "" : ", ").append(member.key).append("=").append(Value(member.key, member));
+    }
     return text;
   }
 
   std::unordered_map<std::string, std::string> names_;
   std::map<std::string, uint64_t> counts_;
-  std::unordered_map<std::string, size_t> polls_;
+  std::map<std::string, size_t> polls_;  // Clearing a hash table would cost as much as it ever held.
 };
 
 size_t CommonStart(const Lines& first, const Lines& second) {
@@ -135,8 +146,13 @@ std::string Diff(const Lines& golden, const Lines& run) {
   };
   dtl::Diff<std::string, Lines> diff(window(golden), window(run));
   diff.compose();
-  const auto edits = diff.getSes().getSequence();
+  auto edits = diff.getSes().getSequence();
   const auto changed = [](const auto& edit) { return edit.second.type != dtl::SES_COMMON; };
+  // The lines that end one window may well have their twins just beyond the other.
+  if (start + kMostLinesCompared < std::max(golden.size(), run.size())) {
+    const auto tail = std::find_if_not(edits.rbegin(), edits.rend(), changed).base();
+    if (std::any_of(edits.begin(), tail, changed)) edits.erase(tail, edits.end());
+  }
   std::string text = fmt::format("\n  in a thread with {} in the file (-) and {} in this run (+), from call {}:",
                                  Counted(golden.size(), "call"), run.size(), start + 1);
   size_t shown = 0;
@@ -162,7 +178,7 @@ std::string Diff(const Lines& golden, const Lines& run) {
 
 Threads ThreadsOfTrace(TraceReader& trace) {
   std::map<std::pair<int64_t, int64_t>, ThreadWriter> writers;
-  while (const std::optional<TracedCall> call = trace.Next()) writers[{call->pid, call->tid}].Add(*call, trace.entry());
+  while (const std::optional<TracedCall> call = trace.Next()) writers[{call->pid, call->tid}].Add(*call);
   Threads threads;
   for (auto& [thread, writer] : writers) threads.push_back(std::move(writer.lines));
   std::sort(threads.begin(), threads.end());
@@ -171,6 +187,7 @@ Threads ThreadsOfTrace(TraceReader& trace) {
 
 Threads ReadGolden(const std::string& path) {
   const std::string whole = ReadWholeFile(path);
+  scenario::RefuseOtherEncodings(path, whole);
   std::string_view text = whole;
   if (text.substr(0, 3) == "\uFEFF") text.remove_prefix(3);
   Threads threads;
@@ -181,8 +198,8 @@ Threads ReadGolden(const std::string& path) {
     line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t")));
     if (number == 1 && line != kHeader) {
       throw std::runtime_error(fmt::format(
-          "{} is not a golden file that this fakenpu reads: its first line must be \"{}\"; --update writes one", path,
-          kHeader));
+          "{} is not a golden file that this fakenpu reads: its first line is {}, not \"{}\"; --update writes one",
+          path, scenario::Quote(line), kHeader));
     }
     if (line.empty() || line.front() == '#') continue;
     if (line != kThreadLine && threads.empty())
@@ -198,23 +215,24 @@ std::string GoldenText(const Threads& threads) {
   std::string text = std::string(kHeader) + "\n";
   for (const Lines& lines : threads) {
     text.append(kThreadLine).append("\n");
-    for (const std::string& line : lines) text += "  " + line + "\n";
+    for (const std::string& line : lines) text.append("  ").append(line).append("\n");
   }
   return text;
 }
 
 std::string DescribeDifference(const Threads& golden, const Threads& run) {
   if (golden == run) return "";
-  Threads expected;
-  Threads seen;
+  const Lines none;
+  std::vector<std::reference_wrapper<const Lines>> expected;
+  std::vector<std::reference_wrapper<const Lines>> seen;
   std::set_difference(golden.begin(), golden.end(), run.begin(), run.end(), std::back_inserter(expected));
   std::set_difference(run.begin(), run.end(), golden.begin(), golden.end(), std::back_inserter(seen));
   std::string text = golden.size() == run.size() ? ""
                                                  : fmt::format("\n  the file has {}, and this run {}",
                                                                Counted(golden.size(), "thread"), run.size());
   const size_t pairs = std::max(expected.size(), seen.size());
-  expected.resize(pairs);
-  seen.resize(pairs);
+  expected.resize(pairs, none);
+  seen.resize(pairs, none);
   for (size_t index = 0; index < std::min(pairs, kMostThreadsShown); ++index) {
     const Lines& lines = expected[index];
     const auto nearest = std::max_element(seen.begin(), seen.end(), [&](const Lines& one, const Lines& other) {

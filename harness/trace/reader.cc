@@ -3,97 +3,123 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "scenarios/syntax_error.h"
 #include "stubs/core/descriptor.h"
 #include "stubs/core/recorder.h"
 
 namespace fakenpu::harness {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Kind = TracedValue::Kind;
 
 constexpr size_t kLongestLine = size_t{16} << 20;
-constexpr int kDeepest = 64;
+constexpr int64_t kLargestCount = INT64_MAX / 4;  // So that times can be added and subtracted.
 
-// Not an object if the line is bad.
-Json Parse(const std::string& line) {
-  bool too_deep = false;  // To copy or print, which is recursive.
-  const auto keep = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    return !(too_deep |= depth > kDeepest);
-  };
-  Json parsed = Json::parse(line, keep, /*allow_exceptions=*/false);
-  return too_deep ? Json() : parsed;
-}
+// In the order of Kind.
+constexpr const char* kKindNames[] = {"null", "true or false", "a whole number", "a number",
+                                      "text", "a list",        "an object"};
 
 // Names such as mem#1+64 need no quotes.
-std::string Shown(const Json& value) {
-  const auto* text = value.get_ptr<const std::string*>();
-  const bool is_name =
-      text != nullptr && !text->empty() && std::all_of(text->begin(), text->end(), [](char letter) {
-        return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '#' || letter == '+';
-      });
-  return is_name ? *text : value.dump();
+void AppendShown(std::string& out, const TracedValue& value) {
+  const bool is_name = value.kind == Kind::kText && !value.text.empty() &&
+                       std::all_of(value.text.begin(), value.text.end(), [](unsigned char letter) {
+                         return std::isalnum(letter) != 0 || letter == '_' || letter == '#' || letter == '+';
+                       });
+  is_name ? void(out += value.text) : value.AppendAsJson(out);
 }
 
-std::string Members(const Json& object) {
+std::string Members(const TracedValue& object) {
   std::string text;
-  for (const auto& [name, value] : object.get_ref<const Json::object_t&>()) {
-    text += fmt::format("{}{}={}", text.empty() ? "" : ", ", name, Shown(value));
+  for (const TracedValue& member : object.items) {
+    AppendShown(text.append(text.empty() ? "" : ", ").append(member.key).append("="), member);
   }
   return text;
 }
 
-TracedCall ToCall(const Json& entry) {
-  TracedCall call;
-  entry.at("pid").get_to(call.pid);
-  entry.at("tid").get_to(call.tid);
-  entry.at("call").get_to(call.name);
-  call.inputs = Members(entry.at("args"));
-  call.start_ns = entry.value("start_ns", int64_t{0});
-  call.duration_ns = entry.value("duration_ns", int64_t{0});
-  call.queued_on = entry.value("queued_on", "");
-  for (const Json& argument : entry.at("args")) {
-    if (argument.is_string() && argument.get_ref<const std::string&>().rfind("stream#", 0) == 0) call.stream = argument;
-  }
-  call.injected = entry.value("injected", false);
-  call.finished = !entry.value("unfinished", false);
-  if (!call.finished) return call;
-  call.outputs = Members(entry.at("out"));
-  const Json& result = entry.at("result");
-  call.result = Shown(result);
-  if (result.is_number_integer()) call.number = result.get<int64_t>();
-  return call;
-}
+bool IsTrue(const TracedValue* flag) { return flag != nullptr && flag->text == "true"; }
 
 }  // namespace
+
+std::string TracedCall::Inputs() const { return Members(*inputs); }
+
+std::string TracedCall::Outputs() const { return finished ? Members(*outputs) : ""; }
+
+std::string TracedCall::Result() const {
+  std::string text;
+  if (finished) AppendShown(text, *result);
+  return text;
+}
+
+std::string TracedCall::Stream() const {
+  const auto last = std::find_if(inputs->items.rbegin(), inputs->items.rend(),
+                                 [](const TracedValue& input) { return input.text.rfind("stream#", 0) == 0; });
+  return last != inputs->items.rend() ? last->text : "";
+}
 
 TraceReader::TraceReader(std::string path)
     : path_(std::move(path)), file_(path_ == "-" ? stdin : std::fopen(path_.c_str(), "re")) {
   CheckSystem(file_ != nullptr ? 0 : -1, "cannot read " + path_);
   if (!ReadLine()) throw std::runtime_error(path_ + " is empty, so it is not a trace");
-  Json header = Parse(line_);
-  if (!header.is_object() || header["format"] != "fakenpu-trace" || !header["version"].is_number_unsigned()) {
+  scenario::RefuseOtherEncodings(path_, line_);
+  const TracedValue* format = entry_.Parse(line_) ? entry_.Find("format") : nullptr;
+  if (format == nullptr || format->text != "fakenpu-trace") {
     Fail("this is not a trace: the first line is not the header that \"fakenpu run --trace\" writes");
   }
-  if (header["version"] > kTraceVersion) {
-    Fail(fmt::format("this trace has version {}, and this fakenpu reads only up to {}; use a newer one",
-                     header["version"].dump(), kTraceVersion));
+  if (const int64_t version = Count(&Required("version", Kind::kInteger)); version > kTraceVersion) {
+    Fail(fmt::format("this trace has version {}, and this fakenpu reads only up to {}; use a newer one", version,
+                     kTraceVersion));
   }
 }
 
 std::optional<TracedCall> TraceReader::Next() {
   while (ReadLine()) {
-    entry_ = std::make_shared<Json>(Parse(line_));
-    const Json& entry = *entry_;
-    if (!entry.is_object()) Fail(std::feof(file_.get()) != 0 ? "the trace is cut short" : "the trace is damaged here");
-    try {
-      if (entry.contains("call")) return ToCall(entry);
-    } catch (const Json::exception& error) {
-      Fail(fmt::format("the trace is damaged here: {}", error.what()));
+    if (!entry_.Parse(line_) || entry_.kind != Kind::kObject) {
+      Fail(std::feof(file_.get()) != 0 ? "the trace is cut short"
+                                       : "the trace is damaged here: the line is not one JSON object");
     }
+    if (entry_.Find("call") != nullptr) return ToCall();
   }
   return std::nullopt;
+}
+
+TracedCall TraceReader::ToCall() const {
+  TracedCall call;
+  call.name = Required("call", Kind::kText).text;
+  call.pid = Count(&Required("pid", Kind::kInteger));
+  call.tid = Count(&Required("tid", Kind::kInteger));
+  call.inputs = &Required("args", Kind::kObject);
+  call.start_ns = Count(Optional("start_ns", Kind::kInteger));
+  call.duration_ns = Count(Optional("duration_ns", Kind::kInteger));
+  if (const TracedValue* stream = Optional("queued_on", Kind::kText)) call.queued_on = stream->text;
+  call.injected = IsTrue(Optional("injected", Kind::kFlag));
+  call.finished = !IsTrue(Optional("unfinished", Kind::kFlag));
+  if (!call.finished) return call;
+  call.outputs = &Required("out", Kind::kObject);
+  call.result = &Required("result", std::nullopt);
+  if (call.result->kind == Kind::kInteger) call.number = static_cast<int64_t>(call.result->integer);
+  return call;
+}
+
+const TracedValue* TraceReader::Optional(const char* key, Kind kind) const {
+  return entry_.Find(key) != nullptr ? &Required(key, kind) : nullptr;
+}
+
+const TracedValue& TraceReader::Required(const char* key, std::optional<Kind> kind) const {
+  const TracedValue* member = entry_.Find(key);
+  if (member == nullptr) Fail(fmt::format("the trace is damaged here: \"{}\" is missing", key));
+  if (kind && member->kind != *kind) {
+    Fail(fmt::format("the trace is damaged here: \"{}\" is not {}", key, kKindNames[static_cast<size_t>(*kind)]));
+  }
+  return *member;
+}
+
+int64_t TraceReader::Count(const TracedValue* member) const {
+  if (member == nullptr) return 0;
+  if (member->integer < -kLargestCount || member->integer > kLargestCount) {
+    Fail(fmt::format("the trace is damaged here: \"{}\" is out of range", member->key));
+  }
+  return static_cast<int64_t>(member->integer);
 }
 
 // Skips blank lines.
