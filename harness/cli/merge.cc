@@ -60,6 +60,7 @@ int Merge(const MergeOptions& options) {
       point.fails |= std::exchange(point.known, false);
       baseline.Excuse(point);
     }
+    if (const auto unused = baseline.DescribeUnused(all)) Say(*unused);
   }
   harness::MakeFolder(options.out);
   if (all.kind == "sweep") {

@@ -9,8 +9,8 @@
 #include "harness/report/progress.h"
 #include "harness/report/report.h"
 #include "harness/sweep/baseline.h"
-#include "harness/sweep/scripts.h"
 #include "harness/sweep/shard.h"
+#include "harness/sweep/trials.h"
 #include "scenarios/load.h"
 #include "scenarios/text.h"
 #include "stubs/core/apis.h"
@@ -57,7 +57,13 @@ void CheckOptions(const SweepOptions& options, const harness::Shard& shard) {
 int ConcludeWithBaseline(harness::Results& results, const std::optional<std::string>& update, const std::string& folder,
                          const std::optional<std::string>& junit_file, int signal) {
   if (update && results.Complete()) {
-    harness::ReplaceFile(*update, harness::Baseline::Of(results.points));
+    try {
+      harness::ReplaceFile(*update, harness::Baseline::Of(results.points));
+    } catch (const std::system_error& error) {
+      Say(error.what());
+      Conclude(results, folder, junit_file, signal);  // From these, "merge --update" can still write the baseline.
+      return kBadUsage;
+    }
     for (harness::Point& point : results.points) point.known |= std::exchange(point.fails, false);
   }
   return Conclude(results, folder, junit_file, signal);
@@ -113,58 +119,18 @@ int Sweep(const SweepOptions& options) {
   Say(fmt::format("the clean run made {}; trying {}", Counted(clean.TotalCalls(), "call"),
                   Counted(faults.size(), "point")));
 
-  const harness::PointJudge judge(clean, options.every_leak);
-  const harness::PointScripts scripts(base, clean);
   results.planned = faults.size();
   harness::Progress progress(std::move(results), folder);
-  struct Tried {
-    harness::Fault fault;
-    harness::Judged judged;
+  const auto replay_command = [&](const std::string& scenario, std::optional<scenario::Duration> limit) {
+    return ReplayCommand(scenario, limit, options.batch);
   };
-  const auto judge_run = [&](harness::Fault fault, const harness::Finished& run) {
-    harness::Judged judged = judge.Judge(fault, run);
-    fault.point.output = run.output;
-    fault.point.seconds = run.seconds;
-    return Tried{std::move(fault), std::move(judged)};
-  };
-  const auto record = [&](Tried& tried) {
-    auto& [fault, judged] = tried;
-    harness::Point point = fault.point;
-    point.ending = judged.ending;
-    point.fails = failing.count(judged.ending) != 0;
-    if (point.fails || judged.ending < Ending::kRecovered) {
-      point.scenario = scripts.WriteReplay(fault, judged, folder);
-      point.replay = ReplayCommand(folder + "/" + point.scenario,
-                                   judged.ending == Ending::kHang ? timeout : std::nullopt, options.batch);
-    }
-    point.details = judged.details;
-    baseline.Excuse(point);
-    progress.Add(std::move(point));
-  };
-  std::vector<Tried> waiting;
-  int signal = batch.RunAll(faults.size(), [&](size_t index) {
-    return harness::Job{scripts.ScriptFor(faults[index]), timeout, [&, index](const harness::Finished& run) {
-                          Tried tried = judge_run(faults[index], run);
-                          const bool waits = tried.judged.ending == Ending::kHang && harness::TimedOutInACall(run);
-                          waits ? waiting.push_back(std::move(tried)) : record(tried);
-                        }};
-  });
-  // The call may have had a time-out of its own that is longer than ours, and then this is no hang.
-  if (signal == 0) {
-    signal = batch.RunAll(waiting.size(), [&](size_t index) {
-      harness::Fault hurried = waiting[index].fault;
-      hurried.hurried = true;
-      return harness::Job{scripts.ScriptFor(hurried), timeout, [&, index, hurried](const harness::Finished& run) {
-                            Tried tried = judge_run(hurried, run);
-                            const Ending ending = tried.judged.ending;
-                            if (ending != Ending::kHang && ending != Ending::kUnreached)
-                              waiting[index] = std::move(tried);
-                          }};
-    });
-  }
-  for (Tried& tried : waiting) record(tried);
-  return ConcludeWithBaseline(progress.Finish(), options.update ? options.baseline : std::nullopt, folder,
-                              shard.bazel_junit_file, signal);
+  harness::Trials trials({timeout, options.every_leak, failing, folder, replay_command}, base, clean, baseline,
+                         progress);
+  const int signal = trials.TryAll(faults, batch);
+  harness::Results& all = progress.Finish();
+  if (const auto unused = baseline.DescribeUnused(all)) Say(*unused);
+  return ConcludeWithBaseline(all, options.update ? options.baseline : std::nullopt, folder, shard.bazel_junit_file,
+                              signal);
 }
 
 }  // namespace fakenpu::cli

@@ -69,14 +69,25 @@ std::string Legend(const Results& results) {
 }  // namespace
 
 std::string ResultsAsHtml(const Results& results) {
-  std::string body;
+  const std::string title = fmt::format("fakenpu {}: {} of {} failed", Escaped(results.kind), results.Failures(),
+                                        Counted(results.points.size(), "run"));
+  std::string page = fmt::format(
+      R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{0}</title><style>{1}</style></head><body>
+<h1>{0}</h1><code>{2}</code>
+{3}{4})",
+      title, kStyle, Escaped(ShellLine(results.command)),
+      results.Complete() ? "" : fmt::format("<p><b>Incomplete: {} runs were planned.</b></p>\n", results.planned),
+      Legend(results));
   for (auto first = results.points.begin(); first != results.points.end();) {
     const auto last = std::find_if(first, results.points.end(), [&](const Point& point) {
       return point.file != first->file || point.line != first->line;
     });
     std::string points;
     for (auto point = first; point != last; ++point) points += PointAsHtml(*point, point == first && point->fails);
-    body += first->file.empty()
+    page += first->file.empty()
                 ? points
                 : fmt::format(
                       "<details{}><summary>{} <b title=\"{}\">{}</b> <code>{}</code> <span "
@@ -85,19 +96,8 @@ std::string ResultsAsHtml(const Results& results) {
                       Escaped(first->call), Counted(last - first, "point"), Excerpt(*first), points);
     first = last;
   }
-  const std::string title = fmt::format("fakenpu {}: {} of {} failed", Escaped(results.kind), results.Failures(),
-                                        Counted(results.points.size(), "run"));
-  return fmt::format(
-      R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{0}</title><style>{1}</style></head><body>
-<h1>{0}</h1><code>{2}</code>
-{3}{4}{5}</body></html>
-)",
-      title, kStyle, Escaped(ShellLine(results.command)),
-      results.Complete() ? "" : fmt::format("<p><b>Incomplete: {} runs were planned.</b></p>\n", results.planned),
-      Legend(results), body);
+  page += "</body></html>\n";
+  return page;
 }
 
 }  // namespace fakenpu::harness

@@ -33,10 +33,11 @@ void Progress::Add(Point point) {
   const Point& added = results_.points.emplace_back(std::move(point));
   const size_t done = results_.points.size();
   const size_t total = results_.planned;
+  failures_ += added.fails ? 1 : 0;
   if (terminal_) {
     const size_t filled = kBarWidth * done / total;
     WriteAll(STDERR_FILENO, fmt::format("{}[{}{}] {}/{}, {} failed", kClearLine, std::string(filled, '#'),
-                                        std::string(kBarWidth - filled, '.'), done, total, results_.Failures()));
+                                        std::string(kBarWidth - filled, '.'), done, total, failures_));
   } else if (added.fails || kPlainLines * done / total != kPlainLines * (done - 1) / total) {
     WriteAll(STDERR_FILENO, fmt::format("[{}/{}] {}  {}{}{}\n", done, total, InfoOf(added.ending).name, added.Where(),
                                         added.file.empty() ? "" : "  ", added.name));
@@ -49,14 +50,15 @@ Results& Progress::Finish() {
   return results_;
 }
 
-int Conclude(const Results& results, const std::optional<std::string>& folder,
-             const std::optional<std::string>& junit_file, int signal) {
+int Conclude(Results& results, const std::optional<std::string>& folder, const std::optional<std::string>& junit_file,
+             int signal) {
+  results.Sort();
   WriteAll(STDERR_FILENO, ResultsAsSummary(results));
+  if (junit_file) ReplaceFile(*junit_file, ResultsAsJunit(results));
   if (folder) {
     WriteResults(results, *folder);
     WriteAll(STDERR_FILENO, fmt::format("fakenpu: see {}/index.html\n", *folder));
   }
-  if (junit_file) ReplaceFile(*junit_file, ResultsAsJunit(results));
   return signal != 0 ? 128 + signal : results.Complete() && results.Failures() == 0 ? 0 : kVerdictFailed;
 }
 

@@ -26,11 +26,12 @@ class Progress {
   Results results_;
   std::optional<std::string> folder_;
   bool terminal_;
+  size_t failures_ = 0;
   Clock::time_point next_save_;
 };
 
 // Writes the files, and the one that Bazel asks for; prints the summary. Returns the exit status.
-int Conclude(const Results& results, const std::optional<std::string>& folder,
-             const std::optional<std::string>& junit_file, int signal);
+int Conclude(Results& results, const std::optional<std::string>& folder, const std::optional<std::string>& junit_file,
+             int signal);
 
 }  // namespace fakenpu::harness

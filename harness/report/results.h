@@ -103,12 +103,13 @@ std::string ResultsAsJson(const Results& results);
 // Throws, naming the file.
 Results ReadResults(const std::string& path);
 
+// These show the points in the order that they have.
 std::string ResultsAsJunit(const Results& results);
 std::string ResultsAsHtml(const Results& results);
 std::string ResultsAsSummary(const Results& results);
 
-// report.json, junit.xml and index.html.
-void WriteResults(Results results, const std::string& folder);
+// Sorts them, and writes report.json, junit.xml and index.html.
+void WriteResults(Results& results, const std::string& folder);
 
 // For XML and HTML, in an element or in a quoted attribute.
 std::string Escaped(std::string_view text);

@@ -32,9 +32,7 @@ std::string_view Headline(std::string_view details) {
 }  // namespace
 
 std::string ResultsAsSummary(const Results& results) {
-  Results sorted = results;
-  sorted.Sort();
-  const std::vector<Point>& points = sorted.points;
+  const std::vector<Point>& points = results.points;
   std::string text;
   size_t lines = 0;
   for (auto first = points.begin(); first != points.end();) {

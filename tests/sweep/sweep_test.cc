@@ -59,7 +59,8 @@ Words Quick(Words options = {}) {
 
 std::string Program(const std::string& body) {
   return Build(
-      "#include <stdio.h>\n#include <sys/wait.h>\n#include <unistd.h>\n#include \"acl/acl.h\"\nint main(void) {\nvoid "
+      "#include <stdio.h>\n#include <stdlib.h>\n#include <sys/wait.h>\n#include <unistd.h>\n#include "
+      "\"acl/acl.h\"\nint main(void) {\nvoid "
       "*a = 0, *b = 0;\n" +
       body + "\n}\n");
 }
@@ -238,6 +239,27 @@ TEST(Baseline, PassesKnownPointsAfterLinesMoveAndFailsNewOnes) {
       Exits(Sweep({"--baseline", WriteFile(file, "{\"version\": 1}")}, {Subject()}), 125, "not a sweep's baseline"));
 }
 
+TEST(Baseline, ReadsWhatEditorsSaveOrNamesTheCause) {
+  const Swept swept = Sweep({"--call", "aclrtMallocHost"}, {Subject()});
+  const auto merge = [&](const std::string& text) {
+    return Fakenpu({"merge", "--out", FreshPath("out"), swept.folder, "--baseline", WriteFile(FreshPath("b"), text)});
+  };
+  const auto file = [](const std::string& outcome, const std::string& points, const std::string& function) {
+    return "\uFEFF// Ours.\r\n{\"version\": 1, \"known\": [\r\n"
+           R"({"call": "aclrtMallocHost", "fault": "return", "outcome": ")" +
+           outcome + R"(", "points": )" + points + R"(, "stack": [")" + function + "\", \"main\"]}\r\n]}";
+  };
+  EXPECT_TRUE(Exits(merge(file("crash", "1", "Crashes")), 0, "1 in the baseline"));
+  EXPECT_TRUE(Exits(merge(file("crash", "1", "scope::Crashes")), 0, "1 in the baseline"));
+  EXPECT_TRUE(
+      Exits(merge(file("crash", "1", "AlsoCrashes")), 123, "no point here matches 1 of the baseline's entries"));
+  EXPECT_TRUE(Exits(merge(file("crash", "0", "Crashes")), 123));
+  EXPECT_TRUE(Exits(merge(file("crash", "-1", "Crashes")), 125, R"(known[0]: "points" must be a whole number)"));
+  EXPECT_TRUE(
+      Exits(merge(file("crush", "1", "Crashes")), 125, "/b is not a sweep's baseline: known[0]: unknown outcome"));
+  EXPECT_TRUE(Exits(merge("\xff\xfe{"), 125, "is UTF-16"));
+}
+
 TEST(Shards, CoverEveryPointOnceAndMerge) {
   const Swept whole = Sweep(Quick(), {Subject()});
   const Swept first = Sweep(Quick({"--shard", "1/2"}), {Subject()});
@@ -259,6 +281,13 @@ TEST(Shards, CoverEveryPointOnceAndMerge) {
   EXPECT_EQ(report.Each("/points", "/name"), whole.report.Each("/points", "/name"));
   EXPECT_TRUE(Exits(Fakenpu({"check", merged + "/" + report["/points/0/scenario"]}), 0));
   EXPECT_TRUE(Contains(report["/points/0/replay"], merged + "/scenarios/"));
+  for (const auto& [text, message] :
+       std::map<std::string, std::string>{{R"({"points": [{"new": 1}], "version": 2})", "from a newer fakenpu"},
+                                          {R"({"points": [{"call": "f"}], "version": 1})", "key 'name' not found"},
+                                          {R"({"points": [3], "version": 1})", "not a list of objects"}}) {
+    WriteFile(merged + "/report.json", text);
+    EXPECT_TRUE(Exits(Fakenpu({"merge", "--out", FreshPath("out"), merged}), 125, message));
+  }
 }
 
 TEST(Sweep, KeepsWhatItHasFinishedWhenInterrupted) {
@@ -333,6 +362,42 @@ TEST(Golden, IsStableAcrossRunsAndSchedulesAndShowsADifference) {
   for (const char letter : stored) from_windows += letter == '\n' ? "\r\n" : std::string(1, letter);
   EXPECT_TRUE(Exits(Fakenpu({"run", "--golden", WriteFile(golden, from_windows), "--", program}), 0));
   EXPECT_TRUE(Exits(Fakenpu({"run", "--golden", WriteFile(golden, ""), "--", program}), 125, "not a golden file"));
+  EXPECT_TRUE(Exits(Fakenpu({"run", "--golden", WriteFile(golden, "\xff\xfe#"), "--", program}), 125, "is UTF-16"));
+}
+
+TEST(Golden, ShowsOnlyTheOneCallThatWasAddedToALongRun) {
+  const std::string program = Program(R"(
+    aclrtSetDevice(0);
+    if (getenv("MORE")) aclrtSynchronizeDevice();
+    for (int size = 1; size < 1500; ++size) aclrtMalloc(&a, size, 0), aclrtFree(a);)");
+  const std::string golden = FreshPath("golden.txt");
+  ASSERT_TRUE(Exits(Fakenpu({"run", "--golden", golden, "--update", "--", program}), 0));
+  const Result longer = Fakenpu({"run", "--golden", golden, "--", program}, {{"MORE", "1"}});
+  EXPECT_TRUE(Exits(longer, 123, "\n  + aclrtSynchronizeDevice() = 0\n"));
+  EXPECT_FALSE(Contains(longer.err, "\n  - "));
+}
+
+TEST(Timeline, EndsATaskAtTheNextOrAtTheWaitThatCoversIt) {
+  std::string trace = R"({"format": "fakenpu-trace", "version": 1})";
+  const auto add = [&](int start_us, const char* call, const std::string& rest) {
+    trace +=
+        "\n"
+        R"({"pid": 1, "tid": 1, "out": {}, "result": 0, "duration_ns": 500, "start_ns": )" +
+        std::to_string(start_us * 1000) + R"(, "call": ")" + call + "\", " + rest + "}";
+  };
+  add(1, "A", R"("args": {}, "queued_on": "stream#1")");
+  add(2, "B", R"("args": {}, "queued_on": "stream#2")");
+  add(4, "C", R"("args": {}, "queued_on": "stream#1")");
+  add(8, "aclrtSynchronizeStream", R"("args": {"stream": "stream#1"})");
+  add(16, "aclrtSynchronizeEvent", R"("args": {"event": "event#1"})");
+  add(32, "aclrtSynchronizeDevice", R"("args": {})");
+  add(64, "aclrtSynchronizeDevice", R"("args": {})");
+  const Json timeline{Fakenpu({"trace", "--perfetto", WriteFile(FreshPath("trace"), trace)}).out};
+  Words durations = timeline.Each("/traceEvents", "/dur");
+  durations.erase(std::remove_if(durations.begin(), durations.end(),
+                                 [](const std::string& one) { return one == "0.5" || one == "(absent)"; }),
+                  durations.end());
+  EXPECT_THAT(durations, ElementsAre("3.0", "4.5", "30.5"));
 }
 
 TEST(Timeline, HasATrackForEachThreadAndStream) {
