@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 #include "harness/cli/commands.h"
@@ -253,11 +254,17 @@ void ReserveClosedStreams() {
   }
 }
 
+// A write past "ulimit -f" must fail like any other. Unlike SIG_IGN, a handler is not passed on to the command.
+void SurviveFileSizeLimit() {
+  if (std::signal(SIGXFSZ, [](int /*signal*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
+}
+
 int Main(std::string_view program, std::vector<std::string> words) {
   ReserveClosedStreams();
+  SurviveFileSizeLimit();
   const bool is_smi = program.substr(program.rfind('/') + 1) == "npu-smi";
   const int status = is_smi ? NpuSmi(words) : CommandLine().Execute(std::move(words));
-  CheckSystem(std::fflush(stdout), "cannot write to stdout");
+  CheckSystem(std::fflush(stdout) != 0 || std::ferror(stdout) != 0 ? -1 : 0, "cannot write to stdout");
   return status;
 }
 
@@ -272,6 +279,13 @@ int main(int argc, char** argv) try {
 } catch (const fakenpu::harness::StartError& error) {
   fakenpu::cli::Say(error.what());
   return error.status();
+} catch (const std::bad_alloc&) {
+  fakenpu::cli::Say("out of memory");
+  return fakenpu::kBadUsage;
+} catch (const std::system_error& error) {
+  const bool too_large = error.code() == std::errc::file_too_large;
+  fakenpu::cli::Say(error.what() + std::string(too_large ? "; see \"ulimit -f\", which counts shared memory too" : ""));
+  return fakenpu::kBadUsage;
 } catch (const std::exception& error) {
   fakenpu::cli::Say(error.what());
   return fakenpu::kBadUsage;

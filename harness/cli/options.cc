@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cctype>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
@@ -36,6 +37,7 @@ int Stub(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), harness::Toolkit::Own().root() + "/libexec/fakenpu-stub");
   std::vector<char*> pointers(arguments.size() + 1);
   for (size_t index = 0; index < arguments.size(); ++index) pointers[index] = arguments[index].data();
+  std::signal(SIGXFSZ, SIG_IGN);  // So that a write past "ulimit -f" fails with a message, in the compiler too.
   return CheckSystem(execv(pointers[0], pointers.data()), "cannot run " + arguments[0]);
 }
 

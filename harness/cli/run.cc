@@ -61,6 +61,7 @@ class GoldenCheck {
     // The golden file must come from a run that is right in all else.
     if (!expected_ && outcome.status != 0)
       return outcome.warnings.push_back("the run failed, so " + path_ + " was not updated");
+    if (!trace.finished()) return outcome.warnings.push_back("the calls were not compared with " + path_);
     harness::TraceReader reader(trace.WrittenPath());
     const harness::Threads threads = ThreadsOfTrace(reader);
     if (!expected_) return harness::ReplaceFile(path_, harness::GoldenText(threads));

@@ -15,9 +15,13 @@ bool IsSameFile(int descriptor, const std::string& path) {
          opened.st_ino == named.st_ino;
 }
 
-Descriptor NamelessFile() {
+std::string TemporaryFolder() {
   const char* variable = std::getenv("TMPDIR");
-  const std::string folder = variable != nullptr && *variable != '\0' ? variable : "/tmp";
+  return variable != nullptr && *variable != '\0' ? variable : "/tmp";
+}
+
+Descriptor NamelessFile() {
+  const std::string folder = TemporaryFolder();
   std::string path = folder + "/fakenpu.XXXXXX";
   Descriptor file(CheckSystem(mkostemp(path.data(), O_CLOEXEC), "cannot make a temporary file in " + folder));
   unlink(path.c_str());
@@ -30,16 +34,16 @@ OutputFile::OutputFile(std::string what, std::string path) : what_(std::move(wha
   // Opened anew, /dev/stdout would be written from its start, over what the command has printed.
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     if (!IsSameFile(stream, path_)) continue;
-    file_ = Descriptor(CheckSystem(fcntl(stream, F_DUPFD_CLOEXEC, 0), Problem()));
+    file_ = Descriptor(CheckSystem(fcntl(stream, F_DUPFD_CLOEXEC, 0), ProblemWithPath()));
     spool_ = NamelessFile();
     return;
   }
   constexpr int kFlags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY;
   file_ = Descriptor(open(path_.c_str(), kFlags | O_EXCL, 0666));
   remove_ = file_.get() >= 0;
-  if (!remove_) file_ = Descriptor(CheckSystem(open(path_.c_str(), kFlags, 0666), Problem()));
+  if (!remove_) file_ = Descriptor(CheckSystem(open(path_.c_str(), kFlags, 0666), ProblemWithPath()));
   struct stat status {};
-  CheckSystem(fstat(file_.get(), &status), Problem());
+  CheckSystem(fstat(file_.get(), &status), ProblemWithPath());
   if (!S_ISREG(status.st_mode)) spool_ = NamelessFile();
 }
 
@@ -54,23 +58,32 @@ bool OutputFile::WouldOverwrite(const std::string& path) const {
 const Descriptor& OutputFile::Begin() {
   remove_ = false;
   if (spool_.get() >= 0) return spool_;
-  CheckSystem(ftruncate(file_.get(), 0), Problem());
+  CheckSystem(ftruncate(file_.get(), 0), ProblemWithPath());
   return file_;
 }
 
 void OutputFile::Finish() {
-  if (spool_.get() < 0) return;
-  std::string block(size_t{64} << 10, '\0');
-  off_t offset = 0;
-  while (const ssize_t size = CheckSystem(pread(spool_.get(), block.data(), block.size(), offset), Problem())) {
-    CheckSystem(WriteAll(file_.get(), {block.data(), static_cast<size_t>(size)}) ? 0 : -1, Problem());
-    offset += size;
+  if (spool_.get() >= 0) {
+    std::string block(size_t{64} << 10, '\0');
+    off_t offset = 0;
+    while (const ssize_t size = CheckSystem(pread(spool_.get(), block.data(), block.size(), offset), Problem())) {
+      CheckSystem(WriteAll(file_.get(), {block.data(), static_cast<size_t>(size)}) ? 0 : -1, ProblemWithPath());
+      offset += size;
+    }
   }
+  // A network file system may tell of a full disk only when a descriptor is closed.
+  CheckSystem(close(CheckSystem(dup(file_.get()), ProblemWithPath())), ProblemWithPath());
+  finished_ = true;
 }
 
 void OutputFile::Write(std::string_view text) {
   CheckSystem(WriteAll(Begin().get(), text) ? 0 : -1, Problem());
   Finish();
+}
+
+std::string OutputFile::Problem() const {
+  if (spool_.get() < 0) return ProblemWithPath();
+  return "cannot write " + what_ + " to a temporary file in " + TemporaryFolder() + " (TMPDIR)";
 }
 
 }  // namespace fakenpu::harness

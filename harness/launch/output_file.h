@@ -35,15 +35,21 @@ class OutputFile {
 
   const std::string& path() const { return path_; }
 
-  // "cannot write the trace to PATH".
-  std::string Problem() const { return "cannot write " + what_ + " to " + path_; }
+  // For a failed write to what Begin returns: "cannot write the trace to PATH", or to a temporary file.
+  std::string Problem() const;
+
+  // Whether Finish has succeeded.
+  bool finished() const { return finished_; }
 
  private:
+  std::string ProblemWithPath() const { return "cannot write " + what_ + " to " + path_; }
+
   std::string what_;
   std::string path_;
   Descriptor file_;
   Descriptor spool_;
   bool remove_ = false;
+  bool finished_ = false;
 };
 
 }  // namespace fakenpu::harness
