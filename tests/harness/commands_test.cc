@@ -1,5 +1,6 @@
 // The commands other than `run`.
 #include <algorithm>
+#include <array>
 
 #include "tests/harness/subject.h"
 #include "tests/support/toolkit.h"
@@ -39,11 +40,59 @@ TEST(Check, ReportsEveryScenario) {
   EXPECT_TRUE(Contains(result.err, "<inline>"));
 }
 
+TEST(Check, WarnsOfWhatIsAllowedButSeldomMeant) {
+  const auto check = [](const std::string& keys) { return Fakenpu({"check", R"({"rules": [{)" + keys + "}]}"}); };
+  const std::vector<std::pair<std::string, std::string>> doubtful = {
+      {R"("call": "aclrtMalloc", "return": 1, "probability": 0)", R"(rules[0]: with a "probability" of 0)"},
+      {R"("call": "aclrtMemcpy", "return": 1, "when": {"kind": "ACL_MEM_MALLOC_HUGE_ONLY"})",
+       "when.kind: ACL_MEM_MALLOC_HUGE_ONLY is not a constant of kind, as ACL_MEMCPY_HOST_TO_HOST is; here it stands "
+       "only for the number 1"},
+      {R"("call": "aclrtMallocPhysical", "return": 1, "when": {"prop.location.type": "ACL_MEMCPY_HOST_TO_HOST"})",
+       "not a constant of prop.location.type"},
+      {R"("call": "aclrtStreamQuery", "set": {"status": "ACL_MEMCPY_HOST_TO_HOST"})", "not a constant of status"},
+      {R"("call": "aclrtMalloc", "return": "ACL_MEM_MALLOC_HUGE_FIRST")", "not a constant of the result"},
+  };
+  for (const auto& [keys, warning] : doubtful) EXPECT_TRUE(Exits(check(keys), 0, warning));
+  for (const char* keys : {
+           R"("call": "aclrtMalloc", "return": "ACL_SUCCESS", "probability": 0.001, "when": {"policy": "0x1"})",
+           R"("call": ["rtMemcpy", "aclrtMemcpy"], "return": 1, "when": {"kind": "ACL_MEMCPY_DEVICE_TO_HOST"})",
+           R"("call": "aclrtCreateEventWithFlag", "return": 1, "when": {"flag": "ACL_EVENT_SYNC"})",
+       }) {
+    EXPECT_EQ(check(keys).err, "fakenpu: <inline>: valid, 1 rule\n");
+  }
+}
+
+TEST(Check, RefusesADamagedPlugin) {
+  const std::string folder = FreshPath("plugin");
+  const std::string header = WriteFile(FreshPath("p.h"), R"(
+    struct S { short a; int b; };
+    int f(struct S* s, char* text, int size);
+    int g(void);)");
+  ASSERT_TRUE(Exits(Fakenpu({"stub", header, "--soname", "libp.so", "--out", folder}), 0));
+  ASSERT_TRUE(Exits(Fakenpu({"check", "--plugin", folder, "{}"}), 0));
+  const std::string path = folder + "/share/fakenpu/plugins/libp.so.json";
+  const std::string good = ReadFile(path);
+  const std::vector<std::array<std::string, 3>> rows = {
+      {R"("size":4)", R"("size":64)", "a type has a size that it cannot have"},
+      {R"(["b",4,)", R"(["b",6,)", "a field lies outside its struct"},
+      {",2,2]", ",2,3]", "a number is out of range"},  // The index of the buffer's size.
+      {R"("kind":2)", R"("kind":258)", "a number is out of range"},
+      {R"("convention":0)", R"("convention":-1)", "a number is out of range"},
+      {R"("success":0)", R"("success":1e300)", "a whole number is missing"},
+      {R"("name":"f")", R"("name":"h")", "the names are out of order"},
+  };
+  for (const auto& [before, after, message] : rows) {
+    WriteFile(path, std::string(good).replace(good.find(before), before.size(), after));
+    EXPECT_TRUE(Exits(Fakenpu({"check", "--plugin", folder, "{}"}), 125, "it is damaged: " + message));
+  }
+}
+
 TEST(Check, AcceptsEveryShippedScenarioByNameAndAsInstalled) {
   const Result result = Execute({"bash", "-c", R"("$0" check $("$0" list scenarios | cut -d' ' -f1) "$1"/*.json)",
                                  ToolkitPath("bin/fakenpu"), ToolkitPath("share/fakenpu/scenarios")});
   EXPECT_TRUE(Exits(result, 0, "fakenpu: atlas-a2: valid"));
   EXPECT_TRUE(Contains(result.err, "/atlas-a2.json: valid"));
+  EXPECT_FALSE(Contains(result.err, "warning"));
 }
 
 TEST(List, SaysWhichFunctionsAreModelled) {
@@ -107,6 +156,18 @@ TEST_F(TraceCommand, ReadsAFileThatWentThroughWindows) {
   EXPECT_TRUE(Exits(result, 0, Fakenpu({"trace", path()}).out));
 }
 
+TEST_F(TraceCommand, CarriesNothingOverFromOneLineToTheNext) {
+  const std::string start = R"({"pid": 1, "tid": 2, "call": "f", )";
+  WriteFile(path(),
+            R"({"format": "fakenpu-trace", "version": 1})" + ("\n" + start) +
+                R"("args": {"a": {"b": [-1, 0.5, {"c": "\u00e9 \n"}], "d": null}, "e": 18446744073709551615}, )" +
+                R"("out": {"o": true}, "result": "x y", "injected": true})" + "\n" + start +
+                R"("args": {"a": []}, "out": {}, "result": {}})");
+  EXPECT_EQ(Fakenpu({"trace", path()}).out,
+            "1/2  f(a={\"b\":[-1,0.5,{\"c\":\"\u00e9 \\n\"}],\"d\":null}, e=18446744073709551615) = \"x y\" -> o=true  "
+            "[injected]\n1/2  f(a=[]) = {}\n");
+}
+
 TEST_F(TraceCommand, NamesWhatIsWrongWithAFile) {
   const std::string good = ReadFile(path());
   const std::vector<std::pair<std::string, std::string>> rows = {
@@ -115,7 +176,11 @@ TEST_F(TraceCommand, NamesWhatIsWrongWithAFile) {
       {R"({"format": "fakenpu-trace", "version": 99})", "has version 99"},
       {good.substr(0, good.size() - 9), ":7: the trace is cut short"},
       {good + "oops\n", ":8: the trace is damaged"},
-      {good + "{\"call\": 5}\n", ":8: the trace is damaged"},
+      {good + "{\"call\": 5}\n", R"(:8: the trace is damaged here: "call" is not text)"},
+      {good + R"({"call": "f", "pid": 1, "tid": 1})", R"("args" is missing)"},
+      {good + R"({"call": "f", "pid": 1e300})", R"("pid" is not a whole number)"},
+      {good + R"({"call": "f", "pid": 1, "tid": 1, "args": {}, "start_ns": 9223372036854775807})", "out of range"},
+      {"\xff\xfe" + good, "is UTF-16"},
       {good + "{\"a\": " + std::string(100000, '[') + std::string(100000, ']') + "}\n", ":8: the trace is damaged"},
   };
   for (const auto& [text, message] : rows) {
