@@ -32,7 +32,8 @@ void Use(const catalog::Function& function) {
     words.push_back(parameter.passing == catalog::Passing::kValue ? 0 : ToWord<char*>(pointees.back().data()));
   }
   Thread thread;
-  Call call{0, function, words.data(), thread, nullptr};
+  thread.functions = &function;
+  Call call(0, words.data(), thread, nullptr);
   call.outputs = ~0U;
   std::string text;
   AppendInputsAsJson(text, call);
