@@ -88,6 +88,7 @@ Progress Scheduler::Attempt(Task& task) {
 void Scheduler::Fail(Task& task, Status status) {
   Stream& stream = *task.stream;
   task.work->OnSkipped(task);
+  stream.has_failed = true;
   if (stream.failure == Status::kOk) stream.failure = status;
   stream.context->NoteFailure(status);
   if (failure_callbacks.empty()) return;

@@ -70,6 +70,7 @@ class Stream : public Resource {
   int32_t priority = 0;
   uint32_t flags = 0;  // As the program gave them.
   bool stops_on_failure = false;
+  bool has_failed = false;
   bool never_waited_for = false;  // Its tasks run only as part of a model, or are queued by the device.
   bool halted = false;            // Nothing runs until it is aborted.
   bool capturing = false;

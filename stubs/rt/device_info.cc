@@ -187,6 +187,7 @@ rtError_t rtGetDeviceCapability(int32_t deviceId, int32_t moduleType, int32_t fe
 }
 
 rtError_t rtsDeviceGetCapability(int32_t deviceId, int32_t devFeatureType, int32_t* val) {
+  Require(devFeatureType >= 0 && devFeatureType < RT_DEV_FEATURE_MAX, "the feature is out of range");
   switch (devFeatureType) {
     case RT_FEATURE_TSCPU_TASK_UPDATE_SUPPORT_AIC_AIV:
       Check(model::rtGetDeviceCapability(deviceId, RT_MODULE_TYPE_TSCPU, FEATURE_TYPE_MODEL_TASK_UPDATE, val));

@@ -122,6 +122,7 @@ rtError_t rtStreamSetMode(rtStream_t stm, uint64_t stmMode) {
   CurrentContext();
   Require(!IsBound(stream), "the stream is bound to a model", Status::kNotSupported);
   const bool stop = (stmMode & RT_STREAM_FAILURE_MODE_STOP_ON_FAILURE) != 0;
+  Require(!stream.stops_on_failure || !stream.has_failed, "the stream has stopped on a failure", Status::kNotSupported);
   if (stream.stops_on_failure == stop) return RT_ERROR_NONE;
   Require(stop, "a stream that stops on failure cannot be changed back", Status::kNotSupported);
   OwnStream(stm).stops_on_failure = true;

@@ -310,7 +310,19 @@ const Sequence kSequences[] = {
        leaves(aclmdlRIBindStream(model.handle, model.stream, 1), kBadValue, 0);
        leaves(aclmdlRIBindStream(model.handle, nullptr, 0), kUnsupported, kUnsupported);
        leaves(aclrtGetDeviceCapability(0, static_cast<aclrtDevFeatureType>(0), &value), kBadValue, 0);
+       leaves(aclrtGetDeviceCapability(0, static_cast<aclrtDevFeatureType>(-1), &value), kBadValue, kBadValue);
      }},
+    {"StopModeOfAStreamThatHasStopped",
+     [] {
+       OK(aclrtSetDevice(0));
+       aclrtStream stream = NewStream();
+       OK(aclrtSetStreamFailureMode(stream, ACL_STOP_ON_FAILURE));
+       OK(aclrtSetStreamFailureMode(stream, ACL_STOP_ON_FAILURE));
+       OK(aclrtMemsetAsync(OnDevice(0), kSize, 0, kSize, stream));
+       IS(aclrtSynchronizeStream(stream), 507001);
+       IS(aclrtSetStreamFailureMode(stream, ACL_STOP_ON_FAILURE), kUnsupported);
+     },
+     "{}", R"([{"call": "aclrtMemsetAsync", "task": 507001}])"},
     {"OutputsOfFailedCalls",
      [] {
        size_t size = 1;
