@@ -188,7 +188,8 @@ TEST(NpuDeathTest, FailsForTheMistakeOfAChildThatLived) {
   const auto free_twice = [] {
     aclrtSetDevice(0);
     void* memory = Allocate();
-    _exit(aclrtFree(memory) == 0 && aclrtFree(memory) != 0 ? 0 : 1);
+    aclrtFree(memory);
+    _exit(aclrtFree(memory) != 0 ? 0 : 1);
   };
   const TestPartResult failure = FailureOf([&] {
     const Npu npu;

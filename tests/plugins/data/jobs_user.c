@@ -13,5 +13,6 @@ int main(int argc, char** argv) {
   const long page = sysconf(_SC_PAGESIZE);
   char* pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(pages + page, page, PROT_NONE);
+  // NOLINTNEXTLINE(bugprone-not-null-terminated-result): that is the point.
   return job_name(memcpy(pages + page - 3, "key", 3), 0, 3) || job_finish((struct job*)pages);
 }

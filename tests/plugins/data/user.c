@@ -14,11 +14,15 @@ static jmp_buf back;
 static int Leave(void) { longjmp(back, 1); }
 static int Visit(void) { return store_put("inner", 5); }
 
+static void JumpOutOfACall(void) {
+  if (setjmp(back) == 0) store_each(Leave);
+}
+
 static int Everything(void) {
   int part = 0;
   store_put_twice("a");
   store_each(Visit);
-  if (setjmp(back) == 0) store_each(Leave);
+  JumpOutOfACall();
   store_part(&part);
   printf("%d %d %d %d %d %g ", store_count(), store_generation, store_undeclared(), part, store_split(9).first,
          store_blend((struct store_pair){1, 0.5}, 2));
@@ -33,6 +37,7 @@ static int Unterminated(void) {
   const long page = sysconf(_SC_PAGESIZE);
   char* pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(pages + page, page, PROT_NONE);
+  // NOLINTNEXTLINE(bugprone-not-null-terminated-result): that is the point.
   printf("put %d, last error ", store_put(memcpy(pages + page - 3, "key", 3), 3));
   printf("%d\n", aclGetRecentErrMsg() != NULL);
   return 0;
