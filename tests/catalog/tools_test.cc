@@ -177,6 +177,8 @@ TEST(Generator, BadInputNamesItsCause) {
     std::string message;
   } rows[] = {
       {"{\n,", library, "bad.json: parse error at line 2"},
+      {file(R"({"macro": "M", "value": )" + std::string(200'000, '[') + std::string(200'000, ']') + "}"), library,
+       "bad.json: is nested more than 64 deep"},
       {R"({"version": 2})", library, "bad.json: has format version 2"},
       {R"({"version": 1, "header": "../a.h"})", library, "lies outside the include folder"},
       {file("", R"("b.h")"), library, "includes b.h, which is not in the catalogue"},

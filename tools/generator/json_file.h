@@ -40,7 +40,12 @@ inline void AllowKeys(const Json& object, std::initializer_list<std::string_view
 inline Json ReadJsonFile(const std::string& path) {
   const std::string text = importer::ReadFile(path);
   return Within(path, [&] {
-    Json json = Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+      constexpr int kDeepest = 64;  // Copying and rendering are recursive.
+      if (depth > kDeepest) throw std::runtime_error("is nested more than " + std::to_string(kDeepest) + " deep");
+      return true;
+    };
+    Json json = Json::parse(text, limit_depth, /*allow_exceptions=*/true, /*ignore_comments=*/true);
     if (json.at("version") != importer::kFormatVersion) {
       throw std::runtime_error("has format version " + json["version"].dump() + ", but only " +
                                std::to_string(importer::kFormatVersion) + " is known");
