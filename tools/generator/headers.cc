@@ -98,6 +98,7 @@ std::string Constructor(const std::string& name, const Json& constructor, const 
 
 std::string Tag(const Json& tag, const std::string& indent) {
   const char* keyword = TagKeyword(tag);
+  if (keyword == nullptr) throw std::runtime_error("declares nothing: " + tag.dump());
   std::string text = keyword + std::string(tag.value("scoped", false) ? " class" : "");
   text += Attributes(tag, "packed", "align");
   if (!Text(tag, keyword).empty()) text += " " + Text(tag, keyword);
