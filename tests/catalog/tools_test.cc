@@ -177,10 +177,13 @@ TEST(Generator, BadInputNamesItsCause) {
     std::string message;
   } rows[] = {
       {"{\n,", library, "bad.json: parse error at line 2"},
+      {file(R"({"macro": "M", "value": )" + std::string(200'000, '[') + std::string(200'000, ']') + "}"), library,
+       "bad.json: is nested more than 64 deep"},
       {R"({"version": 2})", library, "bad.json: has format version 2"},
       {R"({"version": 1, "header": "../a.h"})", library, "lies outside the include folder"},
       {file("", R"("b.h")"), library, "includes b.h, which is not in the catalogue"},
       {file(R"({"funtion": "f"})"), library, "bad.json: unknown key \"funtion\""},
+      {file(R"({"symbol": "f"})"), library, "bad.json: f: declares nothing"},
       {file(R"({"function": "f", "parameters": []})"), library, "bad.json: f: key 'returns' not found"},
       {file(R"({"function": "f", "returns": "int", "parameters": ["p"]})"), library, "f: expected [name, type]"},
       {file(R"({"typedef": "t", "type": "nope"})"), library, "unknown type name 'nope'"},
