@@ -183,6 +183,7 @@ TEST(Generator, BadInputNamesItsCause) {
       {R"({"version": 1, "header": "../a.h"})", library, "lies outside the include folder"},
       {file("", R"("b.h")"), library, "includes b.h, which is not in the catalogue"},
       {file(R"({"funtion": "f"})"), library, "bad.json: unknown key \"funtion\""},
+      {file(R"({"struct": "s", "size": 1e300})"), library, "expected a size in bytes, not 1e+300"},
       {file(R"({"symbol": "f"})"), library, "bad.json: f: declares nothing"},
       {file(R"({"function": "f", "parameters": []})"), library, "bad.json: f: key 'returns' not found"},
       {file(R"({"function": "f", "returns": "int", "parameters": ["p"]})"), library, "f: expected [name, type]"},

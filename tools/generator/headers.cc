@@ -157,6 +157,12 @@ std::string NameOf(const Json& entry) {
   throw std::runtime_error("declares nothing: " + entry.dump());
 }
 
+int64_t SizeOf(const Json& entry) {
+  const Json& size = entry.at("size");
+  if (!size.is_number_unsigned()) throw std::runtime_error("expected a size in bytes, not " + size.dump());
+  return size;
+}
+
 // The macro that is defined once an entry has been seen.
 std::string GuardOf(const Json& entry) {
   if (entry.contains("macro")) return NameOf(entry);
@@ -213,7 +219,7 @@ class Renderer {
     for (const Json& entry : file.at("declarations")) {
       ++uses_[GuardOf(entry)];
       if (entry.contains("function")) headers_.symbols.insert(NameOf(entry));
-      if (entry.contains("size")) headers_.sizes[NameOf(entry)] = entry["size"];
+      if (entry.contains("size")) headers_.sizes[NameOf(entry)] = SizeOf(entry);
       if (entry.contains("macro") && HasValue(entry)) headers_.macros.insert(NameOf(entry));
     }
   }
