@@ -48,10 +48,12 @@ void ReplaceFile(const std::string& path, std::string_view text) {
   RequireReplaceable(path);
   const std::string target = Target(path);
   const std::string draft = target + ".new" + std::to_string(getpid());
-  const Descriptor file(
+  Descriptor file(
       CheckSystem(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), "cannot write " + path));
   if (struct stat status{}; stat(target.c_str(), &status) == 0) fchmod(file.get(), status.st_mode & ALLPERMS);
-  if (WriteAll(file.get(), text) && std::rename(draft.c_str(), target.c_str()) == 0) return;
+  // A network's file system tells of a full disk only at the close.
+  if (WriteAll(file.get(), text) && close(file.Release()) == 0 && std::rename(draft.c_str(), target.c_str()) == 0)
+    return;
   const int error = errno;
   unlink(draft.c_str());
   throw std::system_error(error, std::generic_category(), "cannot write " + path);

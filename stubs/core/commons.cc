@@ -68,7 +68,7 @@ struct Commons::Header {
 Descriptor Commons::CreateFile() {
   Descriptor file(CheckSystem(memfd_create("fakenpu-machine", MFD_CLOEXEC), "cannot create the machine's file"));
   const size_t size = RoundUp(sizeof(Header), kPage);
-  CheckSystem(ftruncate(file.get(), static_cast<off_t>(size)), "cannot size the machine's file");
+  ResizeFile(file.get(), size, "cannot size the machine's file");
   const Mapping memory(size, MAP_SHARED, file.get());
   auto& header = *reinterpret_cast<Header*>(memory.data());
   header.signature = Header::kSignature + sizeof(Header);
@@ -98,7 +98,7 @@ std::unique_lock<RobustMutex> Commons::Lock() { return std::unique_lock(header()
 
 uint64_t Commons::Extend(const Descriptor& file, size_t size) {
   const uint64_t end = header().end + RoundUp(size, kPage);
-  CheckSystem(ftruncate(file.get(), static_cast<off_t>(end)), "cannot extend the machine's file");
+  ResizeFile(file.get(), end, "cannot extend the machine's file");
   return std::exchange(header().end, end);
 }
 

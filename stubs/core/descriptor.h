@@ -1,9 +1,11 @@
 // File descriptors, and system calls that fail by throwing.
 #pragma once
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -38,6 +40,17 @@ class Descriptor {
  private:
   int number_;
 };
+
+// Going past this limit would kill the program with SIGXFSZ.
+inline bool FileSizeIsAllowed(uint64_t size) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
+}
+
+inline void ResizeFile(int descriptor, uint64_t size, const std::string& what) {
+  if (!FileSizeIsAllowed(size)) throw std::system_error(EFBIG, std::generic_category(), what);
+  CheckSystem(ftruncate(descriptor, static_cast<off_t>(size)), what);
+}
 
 // Returns false, with errno set, if not all was written.
 inline bool WriteAll(int descriptor, std::string_view text) {

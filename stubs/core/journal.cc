@@ -47,7 +47,7 @@ Journal::Journal(const std::vector<scenario::Source>& sources, size_t tallies, i
     text += std::to_string(source.text.size()) + '\0' + source.name + '\0' + source.text;
   }
   const size_t size = sizeof(Header) + kMostThreads * sizeof(ThreadSlot) + Ledger::SizeFor(tallies) + text.size();
-  if (descriptor >= 0) CheckSystem(ftruncate(descriptor, static_cast<off_t>(size)), "cannot size the journal");
+  if (descriptor >= 0) ResizeFile(descriptor, size, "cannot size the journal");
   memory_ = Mapping(size, MAP_SHARED, descriptor);
   header().signature = kSignature;
   header().owner = getpid();

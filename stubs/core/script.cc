@@ -15,27 +15,28 @@ namespace {
 using scenario::Error;
 
 constexpr size_t kMostWatches = 1'000'000;
-
-std::vector<uint32_t> Resolve(const scenario::Name& name) {
-  std::vector<uint32_t> ids = FunctionsMatching(name.text);
-  if (!ids.empty()) return ids;
-  throw Error(name.place, scenario::UnknownName("function", name.text, FunctionNames()));
-}
-
-void CheckNames(const scenario::Missing& missing) {
-  for (const scenario::Absence& symbol : missing.symbols) {
-    if (IsOfPlugin(Resolve(symbol.name).front()))
-      throw Error(symbol.name.place, "a plugin's function cannot be missing");
-  }
-  const auto libraries = catalog::BuiltInApi().libraries;
-  for (const scenario::Absence& library : missing.libraries) {
-    const auto& [place, name] = library.name;
-    if (std::find(libraries.begin(), libraries.end(), name) != libraries.end()) continue;
-    throw Error(place, scenario::UnknownName("library", name, {libraries.begin(), libraries.end()}));
-  }
-}
+constexpr size_t kMostExpanded = 20'000'000;
 
 bool NeedsModel(const scenario::Rule& rule) { return rule.task || rule.corrupt || rule.model == true; }
+
+// Tells most misfits without the cost of a message, which a glob would pay for each of a thousand functions.
+bool MayFit(const catalog::Function& function, const Watch& model) {
+  const auto is_parameter = [&](const auto& entry) {
+    const std::string_view path = entry.parameter.text;
+    return std::any_of(function.parameters.begin(), function.parameters.end(),
+                       [&](const catalog::Parameter& one) { return one.name == path.substr(0, path.find('.')); });
+  };
+  const auto is_known = [&](const scenario::Value& value) {
+    const auto* text = std::get_if<std::string>(&value.data);
+    return text == nullptr || function.result->kind == catalog::Kind::kText || scenario::ParseInteger(*text) ||
+           !ConstantValues(*text).empty();
+  };
+  const auto all = [](const auto& list, const auto& holds) { return std::all_of(list.begin(), list.end(), holds); };
+  const scenario::Rule* rule = model.rule;
+  return all(model.selector->when, is_parameter) &&
+         (rule == nullptr || (all(rule->set, is_parameter) && all(rule->results, is_known) &&
+                              (!rule->task || !rule->task->code || is_known(*rule->task->code))));
+}
 
 void BindAction(uint32_t id, Watch& watch) {
   const catalog::Function& function = Functions()[id];
@@ -104,10 +105,39 @@ Script::Script(scenario::Scenario scenario, Census census) : scenario_(std::move
   BuildRoutes();
 }
 
+void Script::Spend(size_t items, const scenario::Place& place) {
+  if ((spent_ += items) <= kMostExpanded) return;
+  throw Error(
+      place, fmt::format("with its globs written out, the scenario has more than {} names and values; narrow the globs",
+                         kMostExpanded));
+}
+
+std::vector<uint32_t> Script::Resolve(const scenario::Name& name) {
+  std::vector<uint32_t> ids = FunctionsMatching(name.text);
+  Spend(ids.size(), name.place);
+  if (!ids.empty()) return ids;
+  throw Error(name.place, scenario::UnknownName("function", name.text, FunctionNames()));
+}
+
+void Script::CheckNames(const scenario::Missing& missing) {
+  for (const scenario::Absence& symbol : missing.symbols) {
+    if (IsOfPlugin(Resolve(symbol.name).front()))
+      throw Error(symbol.name.place, "a plugin's function cannot be missing");
+  }
+  const auto libraries = catalog::BuiltInApi().libraries;
+  for (const scenario::Absence& library : missing.libraries) {
+    const auto& [place, name] = library.name;
+    if (std::find(libraries.begin(), libraries.end(), name) != libraries.end()) continue;
+    throw Error(place, scenario::UnknownName("library", name, {libraries.begin(), libraries.end()}));
+  }
+}
+
 void Script::AddSelector(const Watch& model) {
   const scenario::Selector& selector = *model.selector;
   std::vector<uint32_t>& functions = functions_of_[model.tally];
   const auto bind = [&](uint32_t id, const scenario::Place& place) {
+    Spend(selector.when.size() + (model.rule != nullptr ? model.rule->results.size() + model.rule->set.size() : 0),
+          place);
     Watch watch = model;
     watch.by_arguments_alone =
         !selector.device && !selector.process && !selector.caller && !selector.site && selector.after.empty();
@@ -139,11 +169,12 @@ void Script::AddSelector(const Watch& model) {
     bool fitted = false;
     for (const uint32_t id : ids) {
       if (wants_status && !has_status(id)) continue;
+      if ((fitted || misfit) && !MayFit(Functions()[id], model)) continue;
       try {
         if (!bound[id]) bind(id, name.place);
         bound[id] = fitted = true;
       } catch (const Error& error) {
-        if (watches_.size() >= kMostWatches) throw;
+        if (watches_.size() >= kMostWatches || spent_ > kMostExpanded) throw;
         if (!misfit) misfit = error;
       }
     }

@@ -46,6 +46,11 @@ class Script {
   bool OnlySucceeds(uint32_t rule) const { return only_succeeds_[rule]; }
 
  private:
+  // Counts against the limit on how much the globs may multiply a scenario.
+  void Spend(size_t items, const scenario::Place& place);
+
+  std::vector<uint32_t> Resolve(const scenario::Name& name);
+  void CheckNames(const scenario::Missing& missing);
   void AddSelector(const Watch& model);
   void AddOrder(const std::vector<scenario::Name>& order, uint32_t tally);
   void Add(uint32_t function, Watch watch, const scenario::Place& place);
@@ -53,6 +58,7 @@ class Script {
 
   scenario::Scenario scenario_;
   Census census_;
+  size_t spent_ = 0;
   std::vector<Watch> watches_;
   std::vector<uint32_t> watched_;  // The function of each watch.
   std::vector<std::vector<uint32_t>> functions_of_;

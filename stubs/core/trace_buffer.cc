@@ -1,7 +1,6 @@
 #include "stubs/core/trace_buffer.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 
 #include <chrono>
 #include <mutex>
@@ -21,8 +20,7 @@ int64_t TraceBuffer::Now() const {
 }
 
 void TraceBuffer::Write(std::string_view text, uint64_t offset) {
-  // Past this limit, the write would kill the program with SIGXFSZ.
-  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + text.size() > limit.rlim_cur) error_ = EFBIG;
+  if (!FileSizeIsAllowed(offset + text.size())) error_ = EFBIG;
   if (error_ != 0) return;
   const Descriptor file(open(path_.data(), O_WRONLY | O_CLOEXEC));
   if (file.get() < 0 || lseek(file.get(), static_cast<off_t>(offset), SEEK_SET) < 0 || !WriteAll(file.get(), text)) {

@@ -69,6 +69,16 @@ TEST_F(PlainToolkit, FailsTheRunWhenTheTraceCannotGrow) {
   EXPECT_TRUE(Contains(result.out, "done"));
 }
 
+TEST_F(PlainToolkit, LetsAProgramWithALimitOnFileSizesFork) {
+  const std::string guest = CompileC(R"(
+    #include <unistd.h>
+    #include "acl/acl.h"
+    int main(void) { if (aclrtSetDevice(0) != 0) return 1; if (fork() == 0) _exit(0); return aclrtResetDevice(0); })",
+                                     FreshPath("guest"), {"-lascendcl"});
+  EXPECT_TRUE(Exits(
+      Execute({"sh", "-c", R"(ulimit -f 100 && exec "$0")", guest}, {{"LD_LIBRARY_PATH", ToolkitPath("lib64")}}), 0));
+}
+
 TEST_F(PlainToolkit, IsCleanUnderValgrind) {
   EXPECT_TRUE(Exits(RunUnder(kStrict, {"valgrind", "-q", "--error-exitcode=9", "--leak-check=full",
                                        "--errors-for-leak-kinds=definite", Guest(), "CallsWhileEnding"}),

@@ -49,6 +49,15 @@ TEST(Rules, ChooseWhichOfTheMatchingCalls) {
   });
 }
 
+TEST(Rules, AreRefusedWhereGlobsMultiplyThemPastTheLimit) {
+  std::string results = "1";
+  for (int index = 0; index < 200'000; ++index) results += ",1";
+  const std::string scenario =
+      WriteFile(FreshPath("wide.json"), Rules(R"({"call": "*", "sequence": [)" + results + "]}"));
+  if (kSanitized) GTEST_SKIP() << "unoptimized, it takes long to reach the limit";
+  EXPECT_TRUE(Exits(Fakenpu({"check", scenario}), 125, "with its globs written out"));
+}
+
 TEST(Rules, SelectCalls) {
   CheckRows({
       {Rules(R"({"call": ["rtMalloc", "aclrtMall?c"], "return": "0x32899", "nth": 3})"), Six(), "..M..."},

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
+#include <system_error>
 
 namespace fakenpu::importer {
 
@@ -19,7 +20,8 @@ void WriteFile(const std::string& path, const std::string& text) {
   std::error_code shown_by_the_write;
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), shown_by_the_write);
   std::ofstream file(path, std::ios::binary);
-  if (!(file << text << std::flush)) throw std::runtime_error(path + ": cannot be written");
+  if (!(file << text << std::flush))
+    throw std::system_error(errno, std::generic_category(), path + ": cannot be written");
 }
 
 }  // namespace fakenpu::importer
