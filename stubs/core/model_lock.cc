@@ -1,23 +1,24 @@
 #include "stubs/core/model_lock.h"
 
-#include <mutex>
+#include <pthread.h>
 
 namespace fakenpu {
 namespace {
 
-std::mutex mutex;
+// It is held for less time than a sleep takes, so a thread first spins for it.
+pthread_mutex_t mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 
 }  // namespace
 
 void TakeModelLock(Thread& thread) {
-  mutex.lock();
+  pthread_mutex_lock(&mutex);
   thread.holds_model = true;
 }
 
 void UnlockModel(Thread& thread) {
   thread.holds_model = false;
   ++model_releases;
-  mutex.unlock();
+  pthread_mutex_unlock(&mutex);
 }
 
 }  // namespace fakenpu

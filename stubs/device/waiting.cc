@@ -5,6 +5,7 @@
 
 #include "stubs/device/machine.h"
 #include "stubs/device/scheduler.h"
+#include "stubs/device/spinner.h"
 #include "stubs/device/worker.h"
 
 namespace fakenpu::device {
@@ -18,6 +19,12 @@ constexpr auto kBetweenProofs = 50ms;
 size_t ThreadsInProcess() {
   struct stat status {};
   return stat("/proc/self/task", &status) == 0 && status.st_nlink > 2 ? status.st_nlink - 2 : 0;
+}
+
+bool RingsSoon(const Bell& bell, uint32_t rings) {
+  thread_local Spinner spinner;
+  const Unlocked unlocked;
+  return spinner.Until([&] { return bell.rings() != rings; });
 }
 
 Clock::time_point Earlier(Clock::time_point time, Deadline other) { return other ? std::min(time, *other) : time; }
@@ -66,6 +73,7 @@ bool Scheduler::Await(const std::function<bool()>& ready, Deadline deadline, con
       if (IsDeadlocked() && !MakeOneGiveUp()) ReportDeadlock(points, waits_for);
       next_proof = now + kBetweenProofs;
     }
+    if (!points.empty() && RingsSoon(bell, rings)) continue;
     bell.Await(rings, Earlier(Earlier(next_proof, deadline), NextAlarm()));
   }
 }

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "stubs/device/machine.h"
+#include "stubs/device/spinner.h"
 
 namespace fakenpu::device {
 namespace {
@@ -106,14 +107,14 @@ void Worker::Relieve() {
 }
 
 void Worker::Serve() {
-  for (;;) {
+  for (Spinner spinner;;) {
     bool posted = false;
     {
       const Unlocked unlocked;
       timespec until{};
       clock_gettime(CLOCK_REALTIME, &until);
       ++until.tv_sec;
-      posted = sem_timedwait(&posted_, &until) == 0;
+      posted = spinner.Until([&] { return sem_trywait(&posted_) == 0; }) || sem_timedwait(&posted_, &until) == 0;
     }
     if (!posted && jobs_.empty()) break;
     if (!posted || jobs_.empty()) continue;
