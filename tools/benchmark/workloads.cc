@@ -61,6 +61,7 @@ void Tasks(benchmark::State& state) {
   aclrtFree(buffer);
   aclrtFreeHost(host);
 }
+BENCHMARK(Tasks)->Iterations(10'000)->UseRealTime();
 BENCHMARK(Tasks)->Iterations(1'000'000)->UseRealTime();
 BENCHMARK(Tasks)->Iterations(10'000'000)->UseRealTime();
 
