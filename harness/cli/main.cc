@@ -39,11 +39,13 @@ a point ends in crash, hang, misuse or leak; or as the clean run did, if that fa
 // Each command's options, and what it does with them once all have been read.
 class CommandLine {
  public:
-  CommandLine() {
+  explicit CommandLine(std::string_view first_word) {
     app_.require_subcommand(0, 1);
     app_.set_version_flag("--version", std::string("fakenpu ") + kVersion);
     app_.footer("\"fakenpu COMMAND --help\" describes a command.");
     AddRun();
+    AddPlugins(*app_.get_subcommand("run"));
+    if (first_word == "run") return;  // It starts before each of a user's tests, so it does without the rest.
     AddSweep();
     AddSuite();
     AddMerge();
@@ -52,7 +54,7 @@ class CommandLine {
     AddList();
     AddEnv();
     app_.add_subcommand("stub", "Make a plugin of any C library, from its header");
-    for (const char* name : {"run", "sweep", "suite", "check", "trace"}) AddPlugins(*app_.get_subcommand(name));
+    for (const char* name : {"sweep", "suite", "check", "trace"}) AddPlugins(*app_.get_subcommand(name));
     CLI::App& list = *app_.get_subcommand("list");
     for (CLI::App* command : {&list, list.get_subcommand("functions"), list.get_subcommand("codes")})
       AddPlugins(*command);
@@ -259,11 +261,11 @@ void SurviveFileSizeLimit() {
   if (std::signal(SIGXFSZ, [](int /*signal*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
 }
 
-int Main(std::string_view program, std::vector<std::string> words) {
+int Main(std::string_view program, const std::vector<std::string>& words) {
   ReserveClosedStreams();
   SurviveFileSizeLimit();
   const bool is_smi = program.substr(program.rfind('/') + 1) == "npu-smi";
-  const int status = is_smi ? NpuSmi(words) : CommandLine().Execute(std::move(words));
+  const int status = is_smi ? NpuSmi(words) : CommandLine(words.empty() ? "" : words[0]).Execute(words);
   CheckSystem(std::fflush(stdout) != 0 || std::ferror(stdout) != 0 ? -1 : 0, "cannot write to stdout");
   return status;
 }

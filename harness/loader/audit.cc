@@ -3,6 +3,7 @@
 // scenario says is missing.
 #include <fcntl.h>
 #include <link.h>
+#include <sys/mman.h>
 
 #include "harness/loader/freestanding.h"
 #include "harness/loader/static_tls.h"
@@ -139,6 +140,14 @@ bool IsReal(const link_map& library) {
          Find(allowed.get(), name) == nullptr && Find(allowed.get(), library.l_name) == nullptr;
 }
 
+// The loader is about to write to every page of the core's tables, and one request costs less than a hundred faults.
+void PrepareForRelocation(const link_map& core) {
+  constexpr ElfW(Addr) kPage = 4096;
+  const ElfW(Addr) begin = (core.l_addr + DynamicEntry(core, DT_INIT_ARRAY)) / kPage * kPage;
+  const ElfW(Addr) end = reinterpret_cast<ElfW(Addr)>(core.l_ld);
+  SystemCall(SYS_madvise, static_cast<int64_t>(begin), reinterpret_cast<void*>(end - begin), MADV_POPULATE_WRITE);
+}
+
 void Refuse(const char* path) {
   const int64_t file = SystemCall(SYS_openat, AT_FDCWD, refusals.get(), O_WRONLY | O_APPEND);
   if (file >= 0) {
@@ -179,6 +188,7 @@ unsigned la_objopen(link_map* library, Lmid_t /*space*/, uintptr_t* /*cookie*/) 
   if (*library->l_name == '\0') return 0;
   RenameIfCopy(*library);
   if (IsReal(*library)) Refuse(library->l_name);
+  if (Find("libfakenpu.so", library->l_name) != nullptr) PrepareForRelocation(*library);
   if (start_arguments != nullptr && (DynamicEntry(*library, DT_FLAGS) & DF_STATIC_TLS) != 0) {
     MakeRoomForStaticTls(*library, start_arguments, start_environment);
   }

@@ -60,7 +60,8 @@ class Text {
 
   // Up to `end` or the text's own end. Null counts as empty.
   Text& Append(const char* text, char end = '\0') {
-    while (text != nullptr && *text != '\0' && *text != end && size_ < PATH_MAX) characters_[size_++] = *text++;
+    if (text == nullptr) return *this;
+    while (*text != '\0' && *text != end && size_ < PATH_MAX) characters_[size_++] = *text++;
     characters_[size_] = '\0';
     return *this;
   }
