@@ -118,7 +118,7 @@ void WatchForCrashes() {
   // There is room for one callback, and a fuzzer needs it.
   if (__sanitizer_set_death_callback != nullptr && LLVMFuzzerTestOneInput == nullptr)
     __sanitizer_set_death_callback(OnSanitizerDeath);
-  ProgramPath();  // Its first use is not safe in a handler.
+
   struct sigaction action {};
   action.sa_sigaction = OnFault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;

@@ -130,6 +130,16 @@ void FailRule(Call& call, std::string_view problem) {
   return result;
 }
 
+// Stands for whoever decided a call, since records tell an injected call by its having a watch. It has no guard, which
+// a fork could leave taken.
+const Watch* Outsider() {
+  static std::atomic<const Watch*> outsider{nullptr};
+  if (const Watch* known = outsider) return known;
+  auto made = std::make_unique<const Watch>();
+  const Watch* known = nullptr;
+  return outsider.compare_exchange_strong(known, made.get()) ? made.release() : known;
+}
+
 // Puts the thread back as the call found it, even if a callback throws or the thread is cancelled.
 class CallScope {
  public:
@@ -165,12 +175,10 @@ class CallScope {
 Word Proceed(Call& call) { return Decide(call); }
 
 Word Overrule(Call& call, Word result) {
-  // Stands for whoever decided the call, since records tell an injected call by its having a watch.
-  static const Watch& outsider = *new Watch;
   if (const Firing& due = call.firing; due.layer != nullptr) {
     ++due.layer->ledger().Counter(due.watch->tally, Count::kPassedOver);
   }
-  call.firing = {&outsider, nullptr, 0};
+  call.firing = {Outsider(), nullptr, 0};
   LeaveStatus(call, result);
   return result;
 }

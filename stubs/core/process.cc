@@ -89,6 +89,9 @@ Process* Join() {
   } else if (early_commons >= 0) {
     joined->top->UseCommons(Descriptor(early_commons));
   }
+  // A fork waits for this function, and would otherwise leave its child a static that is half made for ever.
+  Outlines();
+  ProgramPath();
   pthread_key_create(&joined->thread_key, EndThread);
   top_unlocked = joined->top.get();
   return joined.release();
@@ -121,9 +124,15 @@ void PrepareCommons() {
 }
 
 void BeforeFork() {
-  const bool lock_model = process != nullptr && !CurrentThread().holds_model;
-  if (lock_model) LockModel();
+  bool lock_model = false;
   mutex.lock();
+  // With the mutex held, no thread can join meanwhile; but the model's lock comes first.
+  if (process != nullptr) {
+    mutex.unlock();
+    lock_model = !CurrentThread().holds_model;
+    LockModel();
+    mutex.lock();
+  }
   PrepareCommons();
   StackTablesMutex().lock();
   tests_mutex.lock();
@@ -237,6 +246,7 @@ void SetTopLayer(std::shared_ptr<Layer> layer) {
 }
 
 const std::string& CommandLine() {
+  const std::lock_guard lock(mutex);  // So that no fork comes while the static is being made.
   static const std::string& line = *new std::string([] {
     std::string text = ReadAll(Descriptor(open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC)).get());
     if (!text.empty()) text.pop_back();

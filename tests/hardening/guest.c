@@ -69,6 +69,25 @@ static void* WorkOnce(void* unused) {
   return unused;
 }
 
+// Each round is a process in which nothing has been set up yet.
+static void ForkDuringTheFirstCall(void) {
+  for (int round = 0; round < 300; ++round) {
+    if (fork() == 0) {
+      pthread_t thread;
+      pthread_create(&thread, NULL, WorkOnce, NULL);
+      usleep(round);
+      if (fork() == 0) {
+        alarm(30);
+        Work();
+        _exit(0);
+      }
+      ChildSucceeds();
+      _exit(pthread_join(thread, NULL));
+    }
+    ChildSucceeds();
+  }
+}
+
 static void ManyThreadsAndProcesses(void) {
   for (int child = 0; child < 16; ++child) {
     if (fork() != 0) continue;
@@ -183,6 +202,7 @@ int main(int argc, char** argv) {
   if (argc > 1 && strcmp(argv[1], #name) == 0 && (name(), 1)) puts("done")
   CASE(Work);
   CASE(ForkAmongThreads);
+  CASE(ForkDuringTheFirstCall);
   CASE(ManyThreadsAndProcesses);
   CASE(ShortLivedThreads);
   CASE(Exec);

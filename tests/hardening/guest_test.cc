@@ -21,7 +21,7 @@ constexpr const char* kStrict = R"({"checks": {"leak": "error", "fork-after-init
 class Host : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    if (kSanitized && GetParam() == "ForkAmongThreads") GTEST_SKIP() << "the sanitizers' allocators do not survive it";
+    if (kSanitized && GetParam().rfind("Fork", 0) == 0) GTEST_SKIP() << "the sanitizers' allocators do not survive it";
   }
 
   static const char* Scenario() { return GetParam() == "ExitsAmongThreads" ? "{}" : kStrict; }
@@ -38,9 +38,9 @@ TEST_P(Host, OnItsOwn) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Host,
-                         testing::Values("ForkAmongThreads", "ManyThreadsAndProcesses", "ShortLivedThreads", "Exec",
-                                         "ClosesEveryDescriptor", "CallsWhileEnding", "ExitsAmongThreads",
-                                         "OwnFaultHandler", "LeavesErrnoAndSignalsAlone"),
+                         testing::Values("ForkAmongThreads", "ForkDuringTheFirstCall", "ManyThreadsAndProcesses",
+                                         "ShortLivedThreads", "Exec", "ClosesEveryDescriptor", "CallsWhileEnding",
+                                         "ExitsAmongThreads", "OwnFaultHandler", "LeavesErrnoAndSignalsAlone"),
                          [](const auto& info) { return info.param; });
 
 TEST(Sequence, ThatEndsBeforeItsFailureFailsTheRun) {
