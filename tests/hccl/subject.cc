@@ -142,8 +142,8 @@ void Transfer(Rank& own) {
   for (int index = 0; index < kLong; ++index) wrong += got[index] != Value(1, index) ? 1 : 0;
   HcclResult error = HCCL_E_RESERVED;
   OK(HcclGetCommAsyncError(own.comm, &error));
-  Say(name + " wrong", wrong);
-  Say(name + " async", error);
+  // In one write, so that the other rank's lines cannot come between the two.
+  Say(name + " wrong " + std::to_string(wrong) + "\n" + name + " async", error);
 }
 
 // One thread, with two ranks.
