@@ -70,6 +70,8 @@ TEST(Verdict, PointsAtTheLineToBlame) {
   blames("kind race", [&] { line = __LINE__, Npu(R"({"expect": {"findings": ["race"]}})"); });
   blames("aclrtMalloc", [&] { line = __LINE__, Npu(R"({"returns": {"aclrtMaloc": 1}})"); });
   blames("aclrtMalloc", [&] { line = __LINE__, Npu().SetFuncRet("aclrtMaloc", 1); });
+  blames("aclrtMalloc", [&] { line = __LINE__, Npu().GetFuncRet("aclrtMaloc"); });
+  blames("aclrtMalloc", [&] { line = __LINE__, Npu().ClearFuncRet("aclrtMaloc"); });
   blames("aclrtMalloc", [&] { line = __LINE__, Npu().Calls("aclrtMaloc"); });
   blames("as it is", [&] { line = __LINE__, Scope("no-device"); });
 }

@@ -118,9 +118,7 @@ auto CalledInOrder(const Names& names, Where where = Where()) {
   const std::vector<std::string> functions(std::begin(names), std::end(names));
   std::string claim = "has, in this order, calls of";
   for (const std::string& function : functions) {
-    std::string problem;
-    fakenpu_function_matches(function.c_str(), nullptr, internal::Into(problem));
-    internal::Check(problem, where);
+    internal::CheckFunction(function, where);
     claim += " " + function;
   }
   return internal::Matching(

@@ -29,14 +29,16 @@ class Results {
   }
 
   // What SetFuncRet, or else the scenario's "returns", has for the function.
-  int GetFuncRet(const std::string& function, int otherwise = 0) const {
+  int GetFuncRet(const std::string& function, int otherwise = 0, Where where = Where()) const {
     int64_t result = otherwise;
-    fakenpu_result_get(test_, function.c_str(), &result);
+    if (CheckFunction(function, where)) fakenpu_result_get(test_, function.c_str(), &result);
     return static_cast<int>(result);
   }
 
   void ClearFuncRet() { fakenpu_result_clear(test_, nullptr); }
-  void ClearFuncRet(const std::string& function) { fakenpu_result_clear(test_, function.c_str()); }
+  void ClearFuncRet(const std::string& function, Where where = Where()) {
+    if (CheckFunction(function, where)) fakenpu_result_clear(test_, function.c_str());
+  }
 
   // The finished calls of a function, or of those that a glob matches, in the order in which they began.
   std::vector<RecordedCall> Calls(const std::string& function = "*", Where where = Where()) const {

@@ -36,6 +36,13 @@ inline bool Check(const std::string& problem, FakenpuPlace place) {
   return problem.empty();
 }
 
+// Fails the test if no function has this name or matches this glob.
+inline bool CheckFunction(const std::string& function, FakenpuPlace place) {
+  std::string problem;
+  fakenpu_function_matches(function.c_str(), nullptr, Into(problem));
+  return Check(problem, place);
+}
+
 }  // namespace internal
 }  // namespace FAKENPU_ABI
 }  // namespace fakenpu
