@@ -29,7 +29,6 @@ struct Draft {
 };
 
 // Each in the order of its enum.
-std::vector<std::string_view> ScheduleNames() { return {"late", "eager", "random"}; }
 std::vector<std::string_view> SeverityNames() { return {"off", "warning", "error"}; }
 std::vector<std::string_view> FindingNames() {
   std::vector<std::string_view> names;

@@ -8,6 +8,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -147,6 +148,7 @@ struct Suppression {
 };
 
 enum class Schedule : uint8_t { kLate, kEager, kRandom };
+inline std::vector<std::string_view> ScheduleNames() { return {"late", "eager", "random"}; }
 
 // What is unset follows from the chip.
 struct Machine {

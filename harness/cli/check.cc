@@ -1,32 +1,15 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "harness/cli/commands.h"
 #include "scenarios/load.h"
 #include "stubs/core/apis.h"
+#include "stubs/core/operand.h"
 #include "stubs/core/process.h"
 #include "stubs/core/script.h"
 #include "stubs/core/wording.h"
 
 namespace fakenpu::cli {
 namespace {
-
-using Constants = catalog::Span<catalog::Constant>;
-
-// Those of a parameter or of "parameter.field"; none unless it is an enumeration.
-Constants EnumeratorsOf(const catalog::Function& function, std::string_view path) {
-  const auto enter = [&](const auto& members) -> const catalog::Type* {
-    const std::string_view name = path.substr(0, path.find('.'));
-    path.remove_prefix(std::min(path.size(), name.size() + 1));
-    const auto* member =
-        std::find_if(members.begin(), members.end(), [&](const auto& one) { return one.name == name; });
-    return member != members.end() ? member->type : nullptr;
-  };
-  const catalog::Type* type = enter(function.parameters);
-  while (type != nullptr && !path.empty()) type = enter(type->fields);
-  return type != nullptr ? type->enumerators : Constants{};
-}
 
 // What the language allows, but is seldom meant.
 class Doubts {
@@ -64,8 +47,9 @@ class Doubts {
   }
 
   void CheckArgument(const scenario::Name& parameter, const scenario::Value& value, uint32_t tally) const {
-    CheckConstant(value, parameter.text, tally,
-                  [&](const catalog::Function& function) { return EnumeratorsOf(function, parameter.text); });
+    CheckConstant(value, parameter.text, tally, [&](const catalog::Function& function) {
+      return FindOperand(function, parameter).type->enumerators;
+    });
   }
 
   // One function that has the name is enough, since a rule may cover the ACL and the RT spelling of one call.

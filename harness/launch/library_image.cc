@@ -3,12 +3,12 @@
 // copy also tells which symbols were looked up, which the loader tells no audit module when it fails.
 #include "harness/launch/library_image.h"
 
-#include <fcntl.h>
 #include <link.h>
 
 #include <algorithm>
 #include <stdexcept>
 
+#include "harness/launch/files.h"
 #include "harness/launch/memory_file.h"
 #include "stubs/core/mapping.h"
 
@@ -51,9 +51,7 @@ auto LibraryImage::Section(uint32_t type) const {
 }
 
 LibraryImage::LibraryImage(std::string path)
-    : path_(std::move(path)),
-      bytes_(ReadAll(Descriptor(CheckSystem(open(path_.c_str(), O_RDONLY | O_CLOEXEC), "cannot read " + path_)).get())),
-      size_(bytes_.size()) {}
+    : path_(std::move(path)), bytes_(ReadWholeFile(path_)), size_(bytes_.size()) {}
 
 std::vector<std::string> LibraryImage::Needs() const {
   std::vector<std::string> needs;

@@ -32,7 +32,6 @@ std::vector<std::string> SettingsOf(const scenario::Machine& machine) {
   for (uint32_t id = 0; id < machine.devices; ++id) {
     ids += fmt::format(" {}", machine.physical_ids.empty() ? id : machine.physical_ids[id]);
   }
-  constexpr std::array kSchedules{"late", "eager", "random"};
   return {fmt::format("soc {}", soc.name),
           fmt::format("devices {}", machine.devices),
           fmt::format("memory {}", machine.memory.value_or(soc.memory)),
@@ -41,7 +40,7 @@ std::vector<std::string> SettingsOf(const scenario::Machine& machine) {
           fmt::format("limits.notifies {}", machine.notify_limit.value_or(soc.traits.notify_limit)),
           fmt::format("cann_version {}", machine.cann_version),
           fmt::format("physical_ids{}", ids),
-          fmt::format("schedule {}", kSchedules.at(static_cast<size_t>(machine.schedule))),
+          fmt::format("schedule {}", scenario::ScheduleNames().at(static_cast<size_t>(machine.schedule))),
           fmt::format("time_scale {}", machine.time_scale),
           fmt::format("host_access {}", machine.host_access)};
 }

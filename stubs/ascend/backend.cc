@@ -132,12 +132,11 @@ bool BreakDevice(const Call& call, Word status, scenario::Cure cure) {
 
 bool ReportHostAccess(uintptr_t address, const Stack& stack) {
   if (!AddressSpace::IsDeviceOnly(address)) return false;
-  Thread& thread = CurrentThread();
-  const bool held = thread.holds_model;
+  const Thread& thread = CurrentThread();
+  const ModelVisit visit;
   Machine& machine = TheMachine();
   machine.Tell(&Watcher::OnHostFault, address, AddressSpace::Get().Find(address),
                Origin{thread.call != nullptr ? thread.call->id : kNoFunction, &stack});
-  if (!held) UnlockModel(thread);
   return true;
 }
 

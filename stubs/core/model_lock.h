@@ -23,6 +23,21 @@ inline void LockModel() {
   if (Thread& thread = CurrentThread(); !thread.holds_model) TakeModelLock(thread);
 }
 
+// For code that may run outside a call: lets go of the lock at its end, if that was taken meanwhile.
+class ModelVisit {
+ public:
+  ModelVisit() = default;
+  ModelVisit(const ModelVisit&) = delete;
+  ModelVisit& operator=(const ModelVisit&) = delete;
+  ~ModelVisit() {
+    if (thread_.holds_model && !held_) UnlockModel(thread_);
+  }
+
+ private:
+  Thread& thread_ = CurrentThread();
+  bool held_ = thread_.holds_model;
+};
+
 // Lets go for a while: around the program's own code, a sleep or a long copy. Anything may have changed afterwards.
 class Unlocked {
  public:

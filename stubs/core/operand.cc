@@ -33,31 +33,6 @@ const T& FindNamed(catalog::Span<T> entries, std::string_view name, const std::s
   throw Error(place, scenario::UnknownName(what, name, names));
 }
 
-Operand FindOperand(const catalog::Function& function, const scenario::Name& name) {
-  std::string_view rest = name.text;
-  const auto next_part = [&] {
-    const std::string_view part = rest.substr(0, rest.find('.'));
-    rest.remove_prefix(std::min(rest.size(), part.size() + 1));
-    return part;
-  };
-  const auto& parameter =
-      FindNamed(function.parameters, next_part(), function.name + std::string(" parameter"), name.place);
-  Operand operand{static_cast<uint8_t>(&parameter - function.parameters.begin()), parameter.passing != Passing::kValue,
-                  0, parameter.type};
-  if (const auto members = backend::MembersOf(function, nullptr, operand.parameter); !members.empty()) {
-    const auto& member = FindNamed<backend::Member>({members.data(), members.size()}, rest, "field", name.place);
-    return {operand.parameter, true, static_cast<uint32_t>(&member - members.data()), member.type, &function};
-  }
-  while (!rest.empty()) {
-    if (operand.type->kind != Kind::kStruct)
-      throw Error(name.place, fmt::format("there is no field \"{}\" here", rest));
-    const catalog::Field& field = FindNamed(operand.type->fields, next_part(), "field", name.place);
-    operand.offset += field.offset;
-    operand.type = field.type;
-  }
-  return operand;
-}
-
 Integer Lowest(const catalog::Type& type) {
   return type.kind == Kind::kSigned ? -(Integer{1} << (type.size * 8 - 1)) : 0;
 }
@@ -159,6 +134,31 @@ std::optional<std::string_view> TextArgument(const catalog::Parameter& parameter
 
 char* Operand::Address(const Word* arguments) const {
   return backend::IsHostAddress(arguments[parameter]) ? FromWord<char*>(arguments[parameter]) + offset : nullptr;
+}
+
+Operand FindOperand(const catalog::Function& function, const scenario::Name& name) {
+  std::string_view rest = name.text;
+  const auto next_part = [&] {
+    const std::string_view part = rest.substr(0, rest.find('.'));
+    rest.remove_prefix(std::min(rest.size(), part.size() + 1));
+    return part;
+  };
+  const auto& parameter =
+      FindNamed(function.parameters, next_part(), function.name + std::string(" parameter"), name.place);
+  Operand operand{static_cast<uint8_t>(&parameter - function.parameters.begin()), parameter.passing != Passing::kValue,
+                  0, parameter.type};
+  if (const auto members = backend::MembersOf(function, nullptr, operand.parameter); !members.empty()) {
+    const auto& member = FindNamed<backend::Member>({members.data(), members.size()}, rest, "field", name.place);
+    return {operand.parameter, true, static_cast<uint32_t>(&member - members.data()), member.type, &function};
+  }
+  while (!rest.empty()) {
+    if (operand.type->kind != Kind::kStruct)
+      throw Error(name.place, fmt::format("there is no field \"{}\" here", rest));
+    const catalog::Field& field = FindNamed(operand.type->fields, next_part(), "field", name.place);
+    operand.offset += field.offset;
+    operand.type = field.type;
+  }
+  return operand;
 }
 
 Test::Test(const catalog::Function& function, const scenario::Condition& condition)

@@ -43,6 +43,9 @@ struct Operand {
 
 // The functions here that take parts of a scenario throw scenario::Error.
 
+// What a name such as "size" or "info.size" means.
+Operand FindOperand(const catalog::Function& function, const scenario::Name& name);
+
 // One entry of "when".
 class Test {
  public:

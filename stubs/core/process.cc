@@ -53,7 +53,6 @@ void EndThread(void* data) {
   // What the thread kept alive belongs to the model.
   auto* thread = static_cast<Thread*>(data);
   LockModel();
-  thread->backend_for_layer = nullptr;
   thread->backend.reset();
   thread->SetLayer(nullptr);
   UnlockModel(*thread);
@@ -207,10 +206,9 @@ Thread& RefreshThread(bool for_call) {
   }
   if (thread.call == nullptr) {
     WithdrawCrash();
-    const bool held = thread.holds_model;
+    const ModelVisit visit;
     LockModel();  // The last thread to drop a layer destroys its machine.
     thread.SetLayer(TopLayer());
-    if (!held) UnlockModel(thread);
     if (thread.slot != nullptr) thread.layers_version = version;
   }
   errno = error_number;

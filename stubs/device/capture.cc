@@ -125,17 +125,21 @@ CaptureMode ExchangeThreadMode(CaptureMode mode) {
   return std::exchange(ThisThread().parts.Get<ThreadMode>().mode, mode);
 }
 
-void RequireNoBarringCapture(const Context& context) {
+bool HasBarringCapture(const Context& context) {
   const auto* captures = context.parts.Find<ContextCaptures>();
-  if (captures == nullptr || captures->graphs.empty()) return;
+  if (captures == nullptr || captures->graphs.empty()) return false;
   const CaptureMode own = ThisThread().parts.Get<ThreadMode>().mode;
   for (const auto& graph : captures->graphs) {
     const Capture* capture = OpenCapture(*graph);
     if (capture == nullptr || own == CaptureMode::kRelaxed || capture->mode == CaptureMode::kRelaxed) continue;
     const bool both_global = own == CaptureMode::kGlobal && capture->mode == CaptureMode::kGlobal;
-    Require(!both_global && pthread_equal(capture->thread, pthread_self()) == 0,
-            "a capture's mode does not allow this call", Status::kCaptureMode);
+    if (both_global || pthread_equal(capture->thread, pthread_self()) != 0) return true;
   }
+  return false;
+}
+
+void RequireNoBarringCapture(const Context& context) {
+  Require(!HasBarringCapture(context), "a capture's mode does not allow this call", Status::kCaptureMode);
 }
 
 bool IsCaptured(const Event& event) {

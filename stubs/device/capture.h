@@ -19,7 +19,8 @@ bool IsInvalidated(const Graph& graph);
 // Sets how far captures bar this thread, and returns the former setting.
 CaptureMode ExchangeThreadMode(CaptureMode mode);
 
-// Refuses a synchronous copy or fill that a capture in the context bars.
+// Whether a capture in the context bars this thread's synchronous copies and fills; and the refusal of one.
+bool HasBarringCapture(const Context& context);
 void RequireNoBarringCapture(const Context& context);
 
 // Whether its latest record went into a capture that is still open.

@@ -148,7 +148,7 @@ Machine& TheMachine() {
 
 ThreadState& FindThreadState() {
   Thread& thread = CurrentThread();
-  const bool held = thread.holds_model;
+  const ModelVisit visit;
   Machine& machine = TheMachine();
   if (thread.backend == nullptr) thread.backend = std::make_unique<ThreadStates>();
   auto& all = static_cast<ThreadStates&>(*thread.backend).all;
@@ -158,7 +158,6 @@ ThreadState& FindThreadState() {
   ThreadState& state = (found != all.end() ? *found : all.emplace_back(machine.weak_from_this(), ThreadState())).second;
   state.machine = &machine;
   thread.backend_for_layer = &state;
-  if (!held) UnlockModel(thread);
   return state;
 }
 

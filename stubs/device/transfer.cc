@@ -27,6 +27,17 @@ void FillWords(const Range& to, uint32_t word) {
   for (size_t offset = 0; offset < to.size; offset += sizeof word) std::memcpy(bytes + offset, &word, sizeof word);
 }
 
+// `storage` is the target's, if it has any.
+void MoveUnlocked(Storage* storage, char* target, const char* source, size_t size) {
+  if (storage != nullptr) ++storage->unlocked_copies;
+  {
+    const Unlocked unlocked;
+    std::memmove(target, source, size);
+  }
+  --model_releases;  // The thread has only copied.
+  if (storage != nullptr) --storage->unlocked_copies;
+}
+
 bool IsManaged(const void* pointer) {
   const Allocation* allocation = AllocationAt(pointer);
   return allocation != nullptr && allocation->managed;
@@ -200,15 +211,11 @@ void MoveBytes(const Range& to, const Range& from) {
           from.storage != nullptr ? from.storage->Bytes(from.offset() + done, run.size) : from.Bytes() + done;
       char* target =
           to.storage != nullptr ? to.storage->BytesToOverwrite(to.offset() + done, run.size) : to.Bytes() + done;
-      const bool is_long = run.size > kLongestLockedCopy;
-      if (is_long && to.storage != nullptr) ++to.storage->unlocked_copies;
-      {
-        std::optional<Unlocked> unlocked;
-        if (is_long) unlocked.emplace();
+      if (run.size > kLongestLockedCopy) {
+        MoveUnlocked(to.storage.get(), target, source, run.size);
+      } else {
         std::memmove(target, source, run.size);
       }
-      if (is_long) --model_releases;  // The thread has only copied.
-      if (is_long && to.storage != nullptr) --to.storage->unlocked_copies;
     }
     done += run.size;
   }

@@ -9,18 +9,16 @@ namespace fakenpu {
 // These functions do not pass through the core, which would otherwise catch and unlock.
 template <typename Body>
 int32_t WithModel(const Body& body) {
-  const bool held = CurrentThread().holds_model;
-  int32_t status = 0;
+  const ModelVisit visit;
   try {
     LockModel();
     body();
+    return 0;
   } catch (const Refusal& refusal) {
-    status = static_cast<int32_t>(refusal.status);
+    return static_cast<int32_t>(refusal.status);
   } catch (const std::exception&) {
-    status = static_cast<int32_t>(device::Status::kInternal);
+    return static_cast<int32_t>(device::Status::kInternal);
   }
-  if (!held) UnlockModel(CurrentThread());
-  return status;
 }
 
 inline void ReportNamed(const char* kind, const char* message, const Origin& where) {

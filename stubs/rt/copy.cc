@@ -30,13 +30,9 @@ Direction RevisedDirection(const Copy& copy, rtMemcpyKind_t kind) {
 
 // An asynchronous copy of pageable memory is a synchronous one, which a capture can bar; but it has a code of its own.
 void RequireCopyMayBlock() {
-  const Context& context = CurrentContext();
-  try {
-    RequireNoBarringCapture(context);
-  } catch (const Refusal&) {
-    Refuse(static_cast<Status>(ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC),
-           "a copy of pageable memory is synchronous, and a capture's mode does not allow that");
-  }
+  Require(!HasBarringCapture(CurrentContext()),
+          "a copy of pageable memory is synchronous, and a capture's mode does not allow that",
+          static_cast<Status>(ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC));
 }
 
 rtError_t CopyOnStream(const Copy& copy, Direction direction, rtStream_t stream) {

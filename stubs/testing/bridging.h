@@ -16,21 +16,6 @@ inline void Put(FakenpuSink sink, std::string_view bytes) {
   if (sink.put != nullptr) sink.put(sink.context, bytes.data(), bytes.size());
 }
 
-// Lets go of the model's lock at its end, if that was taken meanwhile.
-class ModelVisit {
- public:
-  ModelVisit() = default;
-  ModelVisit(const ModelVisit&) = delete;
-  ModelVisit& operator=(const ModelVisit&) = delete;
-  ~ModelVisit() {
-    if (thread_.holds_model && !held_) UnlockModel(thread_);
-  }
-
- private:
-  Thread& thread_ = CurrentThread();
-  bool held_ = thread_.holds_model;
-};
-
 // Returns whether the job got to its end.
 template <typename Job>
 bool Guarded(FakenpuSink problem, const Job& job) {

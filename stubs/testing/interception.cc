@@ -24,7 +24,7 @@ Notebook* NotebookOf(const Layer& layer) { return layer.retired() ? nullptr : la
 Word ReturnFixed(Call& call, Notebook& notebook) {
   const Word result = notebook.FixedResultOf(call.id).result.load(std::memory_order_relaxed);
   notebook.NoteUse(call.id);
-  if (call.function.convention != nullptr && !IsFailure(call.function, result) && HandlerOf(call.id) != nullptr) {
+  if (call.function.convention != nullptr && !IsFailure(call.function, result) && call.outline().handler != nullptr) {
     if (const Word real = RunModelAlone(call); HasFailed(call.function, real)) {
       FailCall(call, fmt::format("SetFuncRet scripts a success, but the model refused, so nothing was done: {}; use a "
                                  "rule with \"model\": false if that is meant",

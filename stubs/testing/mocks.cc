@@ -33,11 +33,10 @@ namespace {
 
 std::array<std::atomic<FakenpuMock*>, ThreadSlot::kMostFunctions> latest;
 
-}  // namespace
-
-// Not local to this file: the gold linker can give a local one of this model the place of another variable.
 [[gnu::tls_model("initial-exec")]] thread_local Visit* innermost = nullptr;
 [[gnu::tls_model("initial-exec")]] thread_local bool pass_next_call = false;
+
+}  // namespace
 
 // One call's stay in a mock, which it leaves even if an action throws.
 class Visit {

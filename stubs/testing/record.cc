@@ -5,6 +5,7 @@
 
 #include "stubs/adx/arguments.h"
 #include "stubs/core/apis.h"
+#include "stubs/core/operand.h"
 
 namespace fakenpu::test {
 namespace {
@@ -49,7 +50,7 @@ void RecordWriter::Copy(const Call& call, size_t parameter, bool output) {
   std::string_view bytes(start, about.type->size);
   std::optional<std::string> contents;
   if (about.passing == Passing::kValue) {
-    bytes = {start, strnlen(start, TextLimit(about, call.arguments, PTRDIFF_MAX))};
+    bytes = TextArgument(about, address, call.arguments).value_or("");
   } else if (about.type->kind == Kind::kCharacters) {
     bytes = {start, strnlen(start, about.capacity >= 0 ? call.arguments[about.capacity] : about.type->size)};
   } else if (adx::ContentsOf(about) != adx::Contents::kNone) {

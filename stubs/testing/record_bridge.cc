@@ -95,18 +95,16 @@ FAKENPU_EXPORT void fakenpu_call_describe(const char* record, FakenpuSink text) 
     const RecordHeader header = HeaderOf(record);
     CallRecord brief{static_cast<uint32_t>(header.function), true, header.injected != 0, 0, header.result, {}, {}};
     const catalog::Span<catalog::Parameter> parameters = Functions()[header.function].parameters;
-    for (size_t index = parameters.size; index-- > 0;) {
-      const catalog::Parameter& parameter = parameters[index];
+    const Outline& outline = Outlines()[header.function];
+    if (outline.first_text >= 0) {
+      CopyIn(record, outline.first_text, false).value_or("").copy(brief.text.data(), brief.text.size() - 1);
+    }
+    for (size_t index = 0; index < parameters.size; ++index) {
       brief.words[index] = WordsAt<Word>(record, kHeaderWords + index);
-      if (parameter.passing == Passing::kValue && parameter.type->kind == Kind::kText) {
-        brief.text = {};
-        CopyIn(record, index, false).value_or("").copy(brief.text.data(), brief.text.size() - 1);
-      } else if (const auto copy = CopyIn(record, index, true); copy && parameter.passing == Passing::kOut &&
-                                                                parameter.type->kind <= Kind::kPointer &&
-                                                                parameter.type->kind != Kind::kCharacters) {
-        brief.words[index] = LoadWord(*parameter.type, copy->data());
-        brief.outputs |= 1U << index;
-      }
+      const auto copy = CopyIn(record, index, true);
+      if (!copy || (outline.plain_outputs >> index & 1) == 0) continue;
+      brief.words[index] = LoadWord(*parameters[index].type, copy->data());
+      brief.outputs |= 1U << index;
     }
     Put(text, DescribeCall(brief) + (brief.injected ? "  [injected]" : ""));
   });

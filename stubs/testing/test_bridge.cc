@@ -30,13 +30,16 @@ bool IsCutShort() {
          line.find(" --gtest_internal_run_death_test") != std::string::npos;
 }
 
+// The process that began a test judges it, with all that its forked children did.
+bool IsOursToJudge(pid_t began_in) { return began_in == getpid() && !IsCutShort(); }
+
 // Nothing is torn down, since other threads may still be in calls.
 bool JudgeLiveTests() {
   bool clean = failed_outside_a_test != getpid();
   Guarded({}, [&] {
     LockModel();  // No test can end meanwhile.
     for (const auto& [test, process] : (std::lock_guard(tests_mutex), std::map(LiveTests()))) {
-      if (process != getpid() || IsCutShort()) continue;
+      if (!IsOursToJudge(process)) continue;
       const FakenpuTest::Outcome outcome = test->Judge(/*skipped=*/false);
       WriteAll(STDERR_FILENO, DescribeVerdict(outcome.verdict) + outcome.firings);
       clean &= outcome.verdict.Clean();
@@ -67,8 +70,7 @@ FAKENPU_EXPORT int fakenpu_test_end(FakenpuTest* test, bool skipped, FakenpuSink
   int line = 0;
   Guarded(failure, [&] {
     const FakenpuTest::Outcome outcome = std::unique_ptr<FakenpuTest>(test)->End(skipped);
-    // The process that began the test judges it, with all that its forked children did.
-    if (began_in != getpid() || IsCutShort()) return;
+    if (!IsOursToJudge(began_in)) return;
     const std::string text = DescribeVerdict(outcome.verdict);
     if (outcome.verdict.Clean()) return void(WriteAll(STDERR_FILENO, text));
     Put(failure, outcome.blame.file);

@@ -1,15 +1,13 @@
 """Times the commands that read or write long files."""
 
 import json
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from tools.benchmark import sweeps
-from tools.benchmark.measure import FAKENPU, HERE, output_of, select
+from tools.benchmark.measure import FAKENPU, HERE, output_of, select, timed
 
 ROUNDS = 3
 
@@ -43,11 +41,10 @@ def on_reports(points: int, scratch: Path) -> Iterator[Job]:
 
 
 def seconds(arguments: list[str], expected: int) -> float:
-    start = time.perf_counter()
-    status = subprocess.call([FAKENPU, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    milliseconds, status = timed([FAKENPU, *arguments])
     if status != expected:
         sys.exit(f"fakenpu {' '.join(arguments)} exited with {status}")
-    return time.perf_counter() - start
+    return milliseconds / 1e3
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 
 FAKENPU = os.path.realpath("toolkit/bin/fakenpu")
 HERE = "tools/benchmark"
@@ -17,6 +18,13 @@ def output_of(command: list[str], **variables: str) -> str:
     if done.returncode != 0:
         sys.exit(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
+
+
+def timed(command: list[str], **variables: str) -> tuple[float, int]:
+    """Milliseconds, and the exit status."""
+    start = time.perf_counter()
+    status = subprocess.call(command, env=os.environ | variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return (time.perf_counter() - start) * 1e3, status
 
 
 def select(benchmark: str, seconds: float = 0.2) -> list[str]:

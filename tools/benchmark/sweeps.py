@@ -1,20 +1,12 @@
 """A sweep beside the usual way of failing a program's first, second, third... call in turn."""
 
 import json
-import os
-import subprocess
-import time
 from functools import cache
 from pathlib import Path
 
-PROGRAM = "tools/benchmark/error_paths"
+from tools.benchmark.measure import HERE, timed
 
-
-def timed(command: list[str], **variables: str) -> tuple[float, int]:
-    """Milliseconds, and the exit status."""
-    start = time.perf_counter()
-    status = subprocess.call(command, env=os.environ | variables, stderr=subprocess.DEVNULL)
-    return (time.perf_counter() - start) * 1e3, status
+PROGRAM = f"{HERE}/error_paths"
 
 
 def sweep(fakenpu: str, out: Path, *options: str) -> float:
