@@ -68,6 +68,20 @@ struct ExternalUse {
   std::optional<bool> wait;
 };
 
+// Set while an event's latest record is a step of a built model.
+struct ModelRecord {
+  std::optional<std::weak_ptr<Stream>> stream;
+};
+
+// A model that only waits for the event, or resets it, does not keep the host from waiting too.
+void RequireNoModelRecord(Event& event) {
+  const auto& recorder = event.parts.Get<ModelRecord>().stream;
+  if (!recorder) return;
+  const std::shared_ptr<Stream> stream = recorder->lock();
+  Require(stream == nullptr || !stream->live() || !IsBound(*stream), "the event was last recorded in a model");
+  NotModelled("an event that was last recorded on a stream that has since left its model");
+}
+
 Stream& StreamFor(Event& event, rtStream_t handle) {
   const Stream& stream = AnyStream(handle);
   Require(event.flags != RT_EVENT_IPC || !stream.capturing, "an IPC event cannot be captured", Status::kNotSupported);
@@ -99,6 +113,7 @@ rtError_t RecordEvent(rtEvent_t event, rtStream_t stream, bool external) {
   if (external) {
     CaptureExternalRecord(own, on);
   } else if (!IsForCapture(own, on)) {
+    own.parts.Get<ModelRecord>() = IsBound(on) ? ModelRecord{on.Shared<Stream>()} : ModelRecord{};
     own.Record(on);
   } else if (own.traits.streams_can_wait) {
     CaptureRecord(own, on);
@@ -176,7 +191,7 @@ rtError_t rtsSetOpWaitTimeOut(uint32_t timeout) { return model::rtSetOpWaitTimeO
 rtError_t rtEventSynchronizeWithTimeout(rtEvent_t evt, int32_t timeout) {
   auto& event = Get<Event>(evt);
   const Milliseconds limit = CheckedTimeout(timeout);
-  Require(!Queryable(event).in_graph(), "the event is used in a model");
+  RequireNoModelRecord(Queryable(event));
   RequireMakerNotStopped(event);
   event.Synchronize(limit);
   return RT_ERROR_NONE;

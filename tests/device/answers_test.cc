@@ -205,6 +205,25 @@ const Sequence kSequences[] = {
        OK(aclmdlRIUnbindStream(model.handle, model.stream));
        OK(aclrtDestroyStream(model.stream));
      }},
+    {"OnlyAnEventsLatestRecordPutsItInAModel",
+     [] {
+       const Model model;
+       aclrtEvent event = EventWith(ACL_EVENT_SYNC);
+       OK(aclmdlRIBindStream(model.handle, model.stream, 0));
+       OK(aclrtRecordEvent(event, nullptr));
+       OK(aclrtStreamWaitEvent(model.stream, event));
+       OK(aclrtSynchronizeEvent(event));
+       OK(aclrtRecordEvent(event, model.stream));
+       IS(aclrtSynchronizeEvent(event), kBadValue);
+       OK(aclrtRecordEvent(event, nullptr));
+       OK(aclrtSynchronizeEvent(event));
+       OK(aclrtRecordEvent(event, model.stream));
+       OK(aclmdlRIUnbindStream(model.handle, model.stream));
+       IS(aclrtSynchronizeEvent(event), kUnsupported);
+     },
+     "{}",
+     "[]",
+     {"unmodelled"}},
     {"AModelNeedsAStream",
      [] {
        const Model model;

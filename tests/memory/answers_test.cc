@@ -344,6 +344,30 @@ std::vector<Case> Cases() {
          pageable = 8;
          OK(aclrtMemcpyBatchV2(targets, sizes, sources, sizes, 2, attributes, starts, 2));
          IS(ByteAt(bench.device), 8);
+
+         // With one set of attributes, the second copy is bad. Only the asynchronous call makes the first.
+         pageable = 9;
+         IS(aclrtMemcpyBatchV2(targets, sizes, sources, sizes, 2, attributes, starts, 1), 107000);
+         IS(ByteAt(bench.device), 8);
+         IS(aclrtMemcpyBatchAsync(targets, sizes, sources, sizes, 2, attributes, starts, 1, &failed, bench.stream),
+            107000);
+         IS(failed, 1);
+         IS(ByteAt(bench.device), 9);
+
+         // No one copy is blamed for a missing context, a synchronous batch's length, or an empty copy in it.
+         std::thread([&] {
+           IS(aclrtMemcpyBatchAsync(targets, sizes, sources, sizes, 2, attributes, starts, 1, &failed, nullptr),
+              107002);
+         }).join();
+         EXPECT_EQ(failed, SIZE_MAX);
+         std::vector<void*> same(4097, bench.device);
+         std::vector<size_t> ones(4097, 1);
+         IS(aclrtMemcpyBatch(same.data(), ones.data(), same.data(), ones.data(), 4097, attributes, starts, 1, &failed),
+            107000);
+         EXPECT_EQ(failed, SIZE_MAX);
+         sizes[1] = 0;
+         IS(aclrtMemcpyBatch(targets, sizes, sources, sizes, 2, attributes, starts, 2, &failed), 107000);
+         EXPECT_EQ(failed, SIZE_MAX);
        }},
   };
 }
