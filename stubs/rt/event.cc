@@ -73,11 +73,20 @@ struct ModelRecord {
   std::optional<std::weak_ptr<Stream>> stream;
 };
 
+// Most events never meet a model, and are spared the part.
+void NoteRecord(Event& event, Stream& stream) {
+  if (IsBound(stream)) {
+    event.parts.Get<ModelRecord>().stream = stream.Shared<Stream>();
+  } else if (auto* record = event.parts.Find<ModelRecord>()) {
+    record->stream.reset();
+  }
+}
+
 // A model that only waits for the event, or resets it, does not keep the host from waiting too.
-void RequireNoModelRecord(Event& event) {
-  const auto& recorder = event.parts.Get<ModelRecord>().stream;
-  if (!recorder) return;
-  const std::shared_ptr<Stream> stream = recorder->lock();
+void RequireNoModelRecord(const Event& event) {
+  const auto* record = event.parts.Find<ModelRecord>();
+  if (record == nullptr || !record->stream) return;
+  const std::shared_ptr<Stream> stream = record->stream->lock();
   Require(stream == nullptr || !stream->live() || !IsBound(*stream), "the event was last recorded in a model");
   NotModelled("an event that was last recorded on a stream that has since left its model");
 }
@@ -113,7 +122,7 @@ rtError_t RecordEvent(rtEvent_t event, rtStream_t stream, bool external) {
   if (external) {
     CaptureExternalRecord(own, on);
   } else if (!IsForCapture(own, on)) {
-    own.parts.Get<ModelRecord>() = IsBound(on) ? ModelRecord{on.Shared<Stream>()} : ModelRecord{};
+    NoteRecord(own, on);
     own.Record(on);
   } else if (own.traits.streams_can_wait) {
     CaptureRecord(own, on);
